@@ -1,0 +1,96 @@
+"""The `cgplib` command.
+
+A command reports bad input by raising one of `USER_ERRORS`; `main` prints it as one line.
+Commands import what they need when called, so that `--help` is quick.
+"""
+
+from __future__ import annotations
+
+import ast
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+USER_ERRORS = (ValueError, TypeError, OSError, ImportError, RuntimeError, MemoryError)
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+@app.callback(invoke_without_command=True)
+def overview(context: typer.Context) -> None:
+    """Graph-based genetic programming: two papers regenerated, and tools for your own problems."""
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+@app.command()
+def reproduce(
+    sections: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SECTION]...",
+            help="Notebooks or papers, such as parity, 06_parity or wilson_banzhaf.",
+        ),
+    ] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="A few short runs only.")] = False,
+    runs: Annotated[int | None, typer.Option(help="Runs of each experiment (50).")] = None,
+    seed: Annotated[int | None, typer.Option(help="Seed of all the runs' seeds (1).")] = None,
+    jobs: Annotated[int | None, typer.Option(help="Cores to use (all).")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Folder for the results (figures, or results/... for other settings)."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    parameter: Annotated[
+        list[str] | None,
+        typer.Option("--parameter", "-p", metavar="NAME=VALUE", help="Set a notebook parameter."),
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace full results even if the records differ.")
+    ] = False,
+) -> None:
+    """Execute the paper notebooks and write their tables and figures."""
+    from cgplib.papers.reproduce import reproduce
+
+    options = {"quick": quick or None, "runs": runs, "seed": seed}
+    overrides = dict(map(_name_and_value, parameter or []))
+    overrides |= {name: value for name, value in options.items() if value is not None}
+    reproduce(sections or [], overrides, jobs=jobs, out=out, scheduler=scheduler, replace=replace)
+
+
+def _name_and_value(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError(f"a parameter is given as NAME=VALUE, not {text!r}")
+    try:
+        parsed = ast.literal_eval(value)
+    except (ValueError, SyntaxError):
+        parsed = value  # A bare word.
+    return name.strip(), list(parsed) if isinstance(parsed, tuple) else parsed
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Tidy up as after Ctrl-C.
+    try:
+        status = app(standalone_mode=False)
+    except (KeyboardInterrupt, typer.Abort):
+        status = 130
+    except Exception as error:
+        usage = hasattr(error, "format_message")  # typer's own errors; their class varies.
+        if not usage and not isinstance(error, USER_ERRORS):
+            raise
+        message = error.format_message() if usage else str(error)  # type: ignore[attr-defined]
+        typer.echo(f"cgplib: error: {' '.join(message.split())}", err=True)
+        status = 2 if usage else 1
+    if status == 130:
+        typer.echo("cgplib: interrupted", err=True)
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

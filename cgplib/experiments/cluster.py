@@ -1,0 +1,67 @@
+"""Runs on a Dask cluster. Dask is an optional extra, so it is imported only when asked for."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from typing import Any
+
+WAIT_SECONDS = 10
+
+
+def connect(scheduler: str, timeout: float = WAIT_SECONDS) -> Any:
+    """A Dask client whose workers all run this very code. Close it when done."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ImportError("a scheduler needs Dask: pip install 'cgplib[dask]'") from None
+    from cgplib.engine import SOURCE_KEY
+
+    def workers_key() -> str | None:  # Nested, so it is sent whole to workers that lack cgplib.
+        try:
+            from cgplib import engine
+
+            return engine.SOURCE_KEY
+        except (ImportError, AttributeError):
+            return None
+
+    try:
+        client = Client(scheduler, timeout=timeout, set_as_default=False)
+    except (OSError, ValueError):
+        raise ConnectionError(f"no Dask scheduler answers at {scheduler}") from None
+    try:
+        client.wait_for_workers(1, timeout=timeout)
+    except TimeoutError:
+        client.close()
+        raise ConnectionError(f"the Dask scheduler at {scheduler} has no workers") from None
+    others = sorted(worker for worker, key in client.run(workers_key).items() if key != SOURCE_KEY)
+    if others:
+        client.close()
+        raise ValueError(
+            f"the Dask worker at {others[0]} lacks cgplib or has another version of cgplib, "
+            "numba or numpy: install the same ones everywhere"
+        )
+    return client
+
+
+class _Cancelled(threading.Event):
+    """Set once nobody wants a Dask task's result. Dask cannot stop a task that has begun."""
+
+    def __init__(self, worker: Any) -> None:
+        super().__init__()
+        self.task = worker.state.tasks[worker.get_current_task()]
+
+    def is_set(self) -> bool:
+        return self.task.state == "cancelled"
+
+
+def cancellation() -> threading.Event | None:
+    """Inside a Dask task, an event that says when to give up; elsewhere None."""
+    if "distributed" not in sys.modules:
+        return None
+    from distributed import get_worker
+
+    try:
+        return _Cancelled(get_worker())
+    except ValueError:
+        return None

@@ -1,0 +1,162 @@
+"""Independent runs of one experiment, spread over threads or any other executor."""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cgplib import checks
+from cgplib.engine import SOURCE_KEY
+from cgplib.experiments.cluster import cancellation
+from cgplib.search.evolve import evolve
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = ["seed", "solved", "error", "evaluations", "stop_reason", "seconds", "program"]
+MAX_RUNS = 10_000_000
+MAX_TASKS = 1024  # More runs than this travel in batches, so that a task's overhead is shared.
+Row = dict[str, Any]
+
+
+def repeat(
+    problem: Any,
+    representation: Any = None,
+    *,
+    runs: int = 50,
+    seed: int | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    search: Any = None,
+    max_evaluations: int | None = None,
+    max_seconds: float | None = None,
+    start: Any = None,
+    progress: bool | None = None,
+    stop: threading.Event | None = None,
+) -> pd.DataFrame:
+    """Evolve `runs` times and return a row per run.
+
+    The rows depend on `seed` alone, not on how the work is divided, and more runs only add rows.
+    `evolve(problem, representation, seed=row.seed)` repeats one of them.
+
+    Runs go to `jobs` threads (every core by default) or to an `executor` of yours. The other
+    settings are `evolve`'s and hold for each run. Setting `stop` returns the runs begun so far.
+    """
+    import pandas as pd
+
+    seeds = run_seeds(seed, runs)
+    settings = {
+        "problem": problem,
+        "representation": representation,
+        "search": search,
+        "max_evaluations": max_evaluations,
+        "max_seconds": max_seconds,
+        "start": start,
+    }
+    rows: dict[int, Row] = {}
+    run_each(
+        seeds,
+        settings,
+        lambda row: rows.update({row["seed"]: row}),
+        jobs=jobs,
+        executor=executor,
+        progress=progress,
+        stop=stop,
+    )
+    return pd.DataFrame([rows[each] for each in seeds if each in rows], columns=COLUMNS)
+
+
+def run_seeds(seed: int | None, runs: int) -> list[int]:
+    """A seed for each run, below 2**48 so that it survives a float or a spreadsheet."""
+    checks.whole_number("runs", runs, 1, MAX_RUNS)
+    if seed is not None:
+        checks.whole_number("seed", seed, 0)
+    return (np.random.SeedSequence(seed).generate_state(runs, np.uint64) >> np.uint64(16)).tolist()
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_each(
+    seeds: Sequence[int],
+    settings: dict[str, Any],
+    finished: Callable[[Row], object],
+    *,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+    stop: threading.Event | None = None,
+) -> None:
+    """Call `evolve(**settings)` once for each seed, and `finished(row)` here as each run ends."""
+    from tqdm.auto import tqdm
+
+    if jobs is not None:
+        checks.whole_number("jobs", jobs, 1)
+    if executor is not None and not isinstance(executor, Executor):
+        raise TypeError(
+            f"executor must be a concurrent.futures.Executor, not a {type(executor).__name__}; "
+            "for Dask pass client.get_executor(pure=False)"
+        )
+    pool = executor or ThreadPoolExecutor(jobs or cores())
+    halt = threading.Event()
+    shared = halt if isinstance(pool, ThreadPoolExecutor) else None  # An event cannot be pickled.
+    size = max(1, math.ceil(len(seeds) / MAX_TASKS))
+    pending: set[Future[list[Row]]] = set()
+    done: SimpleQueue[Future[list[Row]]] = SimpleQueue()
+    bar = tqdm(total=len(seeds), unit="run", leave=False, delay=1, disable=progress is False)
+
+    def call_off() -> None:
+        halt.set()
+        pending.difference_update([task for task in pending if task.cancel()])
+
+    try:
+        for first in range(0, len(seeds), size):
+            task = pool.submit(run_batch, seeds[first : first + size], settings, SOURCE_KEY, shared)
+            pending.add(task)
+            task.add_done_callback(done.put)
+        while pending:
+            try:
+                task = done.get(timeout=0.05)
+                pending.discard(task)
+                rows = [] if halt.is_set() and task.cancelled() else task.result()
+            except Empty:
+                rows = []
+            for row in rows:
+                if row["stop_reason"] == "interrupted" and not halt.is_set():
+                    raise KeyboardInterrupt  # Ctrl-C reached a worker process first.
+                finished(row)
+            bar.update(len(rows))
+            if stop is not None and stop.is_set():
+                call_off()
+    finally:
+        call_off()
+        bar.close()
+        if executor is None:
+            pool.shutdown(wait=False)  # A thread that is still compiling must not delay Ctrl-C.
+
+
+def run_batch(
+    seeds: Sequence[int], settings: dict[str, Any], source_key: str, halt: threading.Event | None
+) -> list[Row]:
+    """What a worker does. It may be on another machine, with other code."""
+    if source_key != SOURCE_KEY:
+        raise RuntimeError("a worker has another version of cgplib, numba or numpy than this one")
+    halt = halt or cancellation()
+    rows = []
+    for seed in seeds:
+        if halt is not None and halt.is_set():
+            break
+        run = evolve(**settings, seed=seed, progress=False, stop=halt)
+        rows.append({column: getattr(run, column) for column in COLUMNS})
+        if run.stop_reason == "interrupted":
+            break
+    return rows

@@ -1,0 +1,173 @@
+"""Statistics of a set of runs.
+
+A `sample` is either the table that `repeat` returns, which stands for its evaluations, or plain
+numbers. In a table, an unsolved run is capped: it would have needed more evaluations than it
+shows. Each statistic says whether that matters to it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Sample = Any
+RESAMPLES = 10_000
+NEVER = 1e300  # Stands for a capped run's true length; infinity would give NaN in differences.
+
+
+class Estimate(float):
+    """A number whose `bound` is "" if exact, "≥" or "≤" if caps leave only a limit, or "≈"."""
+
+    bound: str
+
+    def __new__(cls, value: float, bound: str = "") -> Estimate:
+        estimate = super().__new__(cls, value)
+        estimate.bound = bound
+        return estimate
+
+    def __format__(self, spec: str) -> str:
+        return self.bound + format(float(self), spec)
+
+    def __repr__(self) -> str:
+        return format(self)
+
+    def over(self, other: Estimate) -> Estimate:
+        """The ratio, with the bound that follows from the two."""
+        bounds = {self.bound, {"≥": "≤", "≤": "≥"}.get(other.bound, other.bound)} - {""}
+        if len(bounds) > 1 or other == 0:
+            return Estimate(math.nan, "≈")
+        return Estimate(self / other, "".join(bounds))
+
+
+def values(sample: Sample, capped_as: float | None = None) -> np.ndarray:
+    """A sample's numbers, with those of capped runs replaced if `capped_as` is given."""
+    is_table = hasattr(sample, "columns")
+    numbers = np.array(sample["evaluations"] if is_table else sample, dtype=float)
+    if numbers.ndim != 1 or not numbers.size or np.isnan(numbers).any():
+        raise ValueError("a sample must be a table of runs or a list of numbers, none of them NaN")
+    if is_table and capped_as is not None:
+        numbers[~np.asarray(sample["solved"], dtype=bool)] = capped_as
+    return numbers
+
+
+def capped(sample: Sample) -> int:
+    """How many runs ended unsolved."""
+    return int((values(sample, NEVER) == NEVER).sum())
+
+
+def _lower_bound(statistic: Callable[[np.ndarray], Any], sample: Sample) -> Estimate:
+    """A statistic that can only grow as capped runs go on: exact if it would not."""
+    now, at_worst = statistic(values(sample)), statistic(values(sample, NEVER))
+    return Estimate(now, "" if now == at_worst else "≥")
+
+
+def median(sample: Sample) -> Estimate:
+    return _lower_bound(np.median, sample)
+
+
+def mad(sample: Sample) -> Estimate:
+    """The median absolute deviation from the median, unscaled. NaN if the median is capped."""
+    centre = median(sample)
+    if centre.bound:
+        return Estimate(math.nan, "≈")
+    return _lower_bound(lambda numbers: np.median(np.abs(numbers - centre)), sample)
+
+
+def iqr(sample: Sample) -> Estimate:
+    """The interquartile range. NaN if even the lower quartile is capped."""
+    if _lower_bound(lambda numbers: np.percentile(numbers, 25), sample).bound:
+        return Estimate(math.nan, "≈")
+    return _lower_bound(iqrs, sample)
+
+
+def medians(rows: np.ndarray) -> np.ndarray:
+    return np.median(rows, axis=-1)
+
+
+def iqrs(rows: np.ndarray) -> np.ndarray:
+    return np.subtract(*np.percentile(rows, [75, 25], axis=-1))
+
+
+def runs_needed(success: Any, z: float = 0.99) -> np.ndarray:
+    """Koza's R: the runs needed for one to succeed with probability z, at least 1."""
+    with np.errstate(divide="ignore"):
+        exact = math.log1p(-z) / np.log1p(-np.asarray(success, dtype=float))
+    return np.maximum(1, np.ceil(exact.round(9)))  # Rounding keeps 2.0000000000000004 at 2.
+
+
+def efforts(rows: np.ndarray, z: float = 0.99) -> np.ndarray:
+    """The least R × evaluations over all moments at which a run could be cut off."""
+    count = rows.shape[-1]
+    return (runs_needed(np.arange(1, count + 1) / count, z) * np.sort(rows)).min(axis=-1)
+
+
+def effort(sample: Sample, z: float = 0.99) -> Estimate:
+    """Koza's computational effort. Under (1+4) this is R·(4i + 1) at the best generation i."""
+    if not 0 < z < 1:
+        raise ValueError(f"z is a probability between 0 and 1, not {z}")
+    least, most = efforts(values(sample), z), efforts(values(sample, math.inf), z)
+    if math.isinf(most):
+        return Estimate(least, "≥")
+    return Estimate(most, "" if least == most else "≤")
+
+
+class RankTest(NamedTuple):
+    u: Estimate  # The pairs in which the first sample is larger, ties counting half.
+    p: float  # Two-sided.
+    a12: float  # Vargha and Delaney's effect size: U as a share of all pairs; 0.5 is no effect.
+
+
+def mann_whitney(first: Sample, second: Sample) -> RankTest:
+    """Capped runs rank by what they used, so U is approximate if any could still be overtaken."""
+    from scipy.stats import mannwhitneyu
+
+    a, b = values(first), values(second)
+    u, p = mannwhitneyu(a, b)
+    least = mannwhitneyu(a, values(second, NEVER)).statistic
+    most = mannwhitneyu(values(first, NEVER), b).statistic
+    return RankTest(Estimate(u, "" if least == most else "≈"), float(p), float(u) / a.size / b.size)
+
+
+def holm(p_values: Sequence[float]) -> np.ndarray:
+    """Holm's adjusted p-values, in the order given."""
+    p = np.asarray(p_values, dtype=float)
+    order = np.argsort(p)
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(p.size, 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def bootstrap(
+    sample: Sample,
+    statistic: Callable[[np.ndarray], np.ndarray] = medians,
+    *,
+    size: int | None = None,
+    stream: int = 0,
+) -> np.ndarray:
+    """`medians`, `iqrs` or `efforts` of 10,000 resamples. Independent samples need two streams."""
+    numbers = values(sample, math.inf if statistic is efforts else None)
+    random = np.random.default_rng(stream)
+    shape = (RESAMPLES // 20, size or numbers.size)  # In 20 parts, to bound the memory.
+    return np.concatenate([statistic(random.choice(numbers, shape)) for _ in range(20)])
+
+
+def interval(draws: np.ndarray, level: float = 0.95) -> tuple[float, float]:
+    """The central share of bootstrap draws."""
+    low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], method="inverted_cdf")
+    return float(low), float(high)
+
+
+def agreement(sample: Sample, published: float, published_runs: int = 50) -> str:
+    """Whether a median "agrees" with a published one or "differs"; "capped" if ours is unknown.
+
+    It agrees when ours ÷ published lies within the central 95% of the ratios between two
+    replications drawn from our runs, one of our size and one of the paper's.
+    """
+    ours = median(sample)
+    if ours.bound:
+        return "capped"
+    low, high = interval(bootstrap(sample) / bootstrap(sample, size=published_runs, stream=1))
+    return "agrees" if low <= ours / published <= high else "differs"

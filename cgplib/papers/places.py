@@ -1,0 +1,64 @@
+"""Where notebooks, committed results and saved runs live, and how files get written there."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_BUNDLED = _PACKAGE / "bundled"  # The wheel's copy of notebooks/ and figures/.
+
+
+def home() -> Path:
+    """The folder that holds notebooks/ and figures/: the checkout, or the installed copy."""
+    if chosen := os.environ.get("CGPLIB_HOME"):
+        return Path(chosen).resolve()
+    return _BUNDLED if _BUNDLED.is_dir() else _PACKAGE.parent
+
+
+def committed() -> Path:
+    return home() / "figures"
+
+
+def in_checkout() -> bool:
+    """Whether the notebooks and results are the user's to update."""
+    return home() != _BUNDLED and os.access(home(), os.W_OK)
+
+
+def workspace() -> Path:
+    """Where figures/ and results/ go unless the user names a folder."""
+    return home() if in_checkout() else Path.cwd()
+
+
+def cache() -> Path:
+    """Saved runs and work in progress. A checkout has its own, so a fresh clone recomputes."""
+    if chosen := os.environ.get("CGPLIB_RUN_CACHE"):
+        return Path(chosen).resolve()
+    return home() / ".run_cache" if in_checkout() else user_cache_path("cgplib") / "runs"
+
+
+def check_writable(folder: Path, purpose: str) -> None:
+    """Make the folder, or say why it cannot be written."""
+    from tempfile import TemporaryFile
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise OSError(f"cannot write {purpose} to {folder}: {error.strerror}") from None
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, so that nobody ever finds half of it."""
+    data = content.encode() if isinstance(content, str) else content
+    if path.is_file() and path.read_bytes() == data:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,292 @@
+"""`cgplib reproduce`: execute the notebooks and publish what they write.
+
+A notebook writes to a staging folder. Only when it has run to its end do its files move to the
+results, one whole file at a time, so a failure or a kill leaves the earlier results usable.
+"""
+
+from __future__ import annotations
+
+import shutil
+import time
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from cgplib import checks
+from cgplib.experiments import cluster
+from cgplib.experiments.fingerprint import fingerprint
+from cgplib.experiments.repeat import cores, run_seeds
+from cgplib.papers import places, report
+from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
+from cgplib.papers.results import Results, slug
+from cgplib.papers.study import QUICK_RUNS
+
+PAPERS = ("walker_miller", "wilson_banzhaf")
+AT_ONCE = 2  # One notebook's runs fill the cores while another draws. More would only cost memory.
+OWN_PARAMETERS = ("out", "jobs", "scheduler", "recompute")  # These never change a result.
+
+
+def reproduce(
+    sections: Sequence[str] = (),
+    overrides: dict[str, Any] | None = None,
+    *,
+    jobs: int | None = None,
+    out: Path | None = None,
+    scheduler: str | None = None,
+    replace: bool = False,
+) -> None:
+    """Execute `sections` (both papers by default), with `overrides` as notebook parameters."""
+    notebooks = [Notebook.read(path) for path in select(sections)]
+    overrides = _checked(overrides or {}, notebooks)
+    if jobs is not None:
+        checks.whole_number("jobs", jobs, 1)
+    folder = (out or default_folder(overrides)).resolve()
+    if overrides and any(results.full for results in Results.read_all(folder)):
+        raise ValueError(f"{folder} holds full results, which other settings never replace")
+    notebooks += _prerequisites(notebooks, folder, overrides)
+    if scheduler:
+        cluster.connect(scheduler).close()
+    places.check_writable(places.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
+    places.check_writable(folder, "results")
+    for paper in {notebook.path.parent.name for notebook in notebooks}:
+        places.check_writable(folder / paper / "runs", "results")
+
+    command = Command(folder, overrides, replace)
+    with ExitStack() as locks:
+        for notebook in notebooks:
+            try:
+                locks.enter_context(_lock(folder, notebook.section).acquire(blocking=False))
+            except Timeout:
+                raise ValueError(
+                    f"another `cgplib reproduce` is writing {notebook.section} to {folder}: "
+                    "wait for it, or choose another --out"
+                ) from None
+        failed = command.run_all(notebooks, jobs or cores(), scheduler)
+    if failed:
+        raise NotebookError(f"{', '.join(failed)} failed; earlier results of these are untouched")
+    if headline := report.headline(report.scorecard_frame(Results.read_all(folder))):
+        print(headline)
+    print(f"Open {folder / 'index.html'}")
+
+
+def select(sections: Sequence[str]) -> list[Path]:
+    """Notebooks by folder, name, name without its number, number, or folder/any of those."""
+    root = places.home() / "notebooks"
+    names: dict[str, list[Path]] = {}
+    for paper in (*PAPERS, "beyond"):
+        for path in sorted((root / paper).glob("*.ipynb")):
+            number, _, title = path.stem.partition("_")
+            short = {path.stem, *([number, title] if number[:1].isdigit() else [])}
+            for name in (paper, *sorted(short), *(f"{paper}/{each}" for each in sorted(short))):
+                names.setdefault(name, []).append(path)
+    if not names:
+        raise ValueError(f"there are no paper notebooks in {root}")
+    chosen = []
+    for section in sections or [paper for paper in PAPERS if paper in names]:
+        name = Path(section.lower()).as_posix().removesuffix(".ipynb").rpartition("notebooks/")[2]
+        name = name.replace("-", "_")
+        if name not in names:
+            checks.one_of("section", name, (n for n in names if n.isidentifier()))
+        if name.isdigit() and len(names[name]) > 1:
+            both = " or ".join(f"{path.parent.name}/{path.stem}" for path in names[name])
+            raise ValueError(f"section {section} is ambiguous: say {both}")
+        chosen += names[name]
+    return list(dict.fromkeys(chosen))
+
+
+def default_folder(overrides: dict[str, Any]) -> Path:
+    """figures/ for the full results; for any others, a folder named after their settings."""
+    if not overrides:
+        return places.workspace() / "figures"
+    parts = [name if value is True else f"{name}-{value}" for name, value in overrides.items()]
+    return places.workspace() / "results" / slug(tuple(sorted(parts)))[:100]
+
+
+def _checked(overrides: dict[str, Any], notebooks: list[Notebook]) -> dict[str, Any]:
+    """Refuse bad parameters, and drop those that only repeat what the notebooks say."""
+    known = {"quick", "runs", "seed"}.union(*(notebook.parameters for notebook in notebooks))
+    for name in overrides:
+        if name in OWN_PARAMETERS:
+            raise ValueError(f"{name} is set by the command, not by --parameter")
+        checks.one_of("parameter", name, sorted(known))
+    run_seeds(overrides.get("seed", 1), overrides.get("runs", 1))
+    if overrides.get("quick") and overrides.get("runs", 1) > QUICK_RUNS:
+        raise ValueError(f"--quick makes at most {QUICK_RUNS} runs: leave out --quick or --runs")
+
+    def changes(name: str, value: Any) -> bool:
+        stated = [each.parameters[name] for each in notebooks if name in each.parameters]
+        return not stated or any(value != default for default in stated)
+
+    return {name: value for name, value in overrides.items() if changes(name, value)}
+
+
+def _concludes(notebook: Notebook) -> bool:
+    """Whether a notebook draws on the results of all the others in its folder."""
+    return notebook.section.endswith("conclusions")
+
+
+def _prerequisites(
+    notebooks: list[Notebook], folder: Path, overrides: dict[str, Any]
+) -> list[Notebook]:
+    """The notebooks that chosen conclusions need and that have not run with these settings."""
+    chosen = {notebook.path for notebook in notebooks}
+    papers = [notebook.path.parent.name for notebook in notebooks if _concludes(notebook)]
+    others = (
+        [Notebook.read(path) for path in select(papers) if path not in chosen] if papers else []
+    )
+    done = {r.section for r in Results.read_all(folder) if r.overrides == overrides}
+    return [notebook for notebook in others if notebook.section not in done]
+
+
+def _lock(folder: Path, part: str) -> FileLock:
+    return FileLock(places.cache() / "locks" / f"{fingerprint((str(folder), part))}.lock")
+
+
+def _cost(notebook: Notebook) -> float:
+    """CPU seconds according to the committed results."""
+    known = Results.read(places.committed(), notebook.section) or Results(notebook.section)
+    return sum(experiment["seconds"] for experiment in known.experiments.values())
+
+
+@dataclass
+class Command:
+    folder: Path
+    overrides: dict[str, Any]
+    replace: bool
+    kernels: Kernels = field(default_factory=Kernels)
+
+    def run_all(self, notebooks: list[Notebook], jobs: int, scheduler: str | None) -> list[str]:
+        """Execute the longest first and conclusions last. Returns the sections that failed."""
+        waiting = sorted(notebooks, key=_cost, reverse=True)
+        at_once = min(AT_ONCE, jobs, len(notebooks))
+        # Given the whole machine, each notebook may use all of it, so no core waits at the end.
+        threads = jobs if jobs >= cores() else jobs // at_once
+        parameters = self.overrides | {"recompute": True, "jobs": threads, "scheduler": scheduler}
+        running: dict[Future[str], Notebook] = {}
+        failed: list[Notebook] = []
+        layout = "{n} of {total} notebooks |{bar:20}| {elapsed}{postfix}"
+        bar = tqdm(total=len(notebooks), bar_format=layout, leave=False, disable=None)
+
+        def needs(notebook: Notebook, others: list[Notebook]) -> bool:
+            peers = [n for n in others if n.path.parent == notebook.path.parent]
+            return _concludes(notebook) and not all(map(_concludes, peers))
+
+        with bar, ThreadPoolExecutor(at_once) as pool:
+            try:
+                while waiting or running:
+                    for notebook in list(waiting):
+                        if needs(notebook, failed):
+                            waiting.remove(notebook)
+                            bar.write(f"{notebook.section}: skipped, as it needs a failed notebook")
+                        elif len(running) < at_once and not needs(
+                            notebook, [*waiting, *running.values()]
+                        ):
+                            waiting.remove(notebook)
+                            running[pool.submit(self.run, notebook, parameters)] = notebook
+                    bar.set_postfix_str(", ".join(map(self._progress, running.values())))
+                    for task in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                        notebook = running.pop(task)
+                        bar.update()
+                        try:
+                            bar.write(f"{notebook.section}: {task.result()}")
+                        except NotebookError as error:
+                            failed.append(notebook)
+                            bar.write(f"{notebook.section}: FAILED: {' '.join(str(error).split())}")
+            finally:
+                while wait(running, timeout=0.1).not_done:  # Again, in case one was just starting.
+                    self.kernels.kill()
+        return [notebook.section for notebook in failed]
+
+    def run(self, notebook: Notebook, parameters: dict[str, Any]) -> str:
+        """Execute and publish one notebook, and say how it went."""
+        began, staging, section = time.monotonic(), self._staging(notebook), notebook.section
+        shutil.rmtree(staging, ignore_errors=True)
+        try:
+            if _concludes(notebook):
+                for other in Results.read_all(self.folder, notebook.path.parent.name):
+                    if other.section != section:
+                        _copy(other, self.folder, staging, missing_ok=True)
+            executed, warnings = self.kernels.execute(notebook, parameters | {"out": str(staging)})
+            results = Results.read(staging, section)
+            if results is None and len(Results.read_all(staging)) and not _concludes(notebook):
+                raise NotebookError(f"its Study must be named {section!r}")
+            results = results or Results(section)
+            outcome = _outcome(results) + self._publish(notebook, executed, results)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+        notes = "".join(
+            f"\n  warning: {warning.splitlines()[0]}" for warning in warnings if warning
+        )
+        return f"{time.monotonic() - began:.0f} s{outcome}{notes}"
+
+    def _publish(self, notebook: Notebook, executed: str, results: Results) -> str:
+        results.overrides, results.machine = self.overrides, report.machine()
+        for experiment in results.experiments.values():
+            del experiment["resumed"], experiment["read"]  # True of this attempt only.
+        folder, note = self.folder, ""
+        earlier = Results.read(folder, results.section)
+        if earlier and earlier.full and results.differences(earlier) and not self.replace:
+            folder = places.workspace() / "results" / "differing"
+            note = (
+                f"\n  kept the earlier results and wrote these to {folder}; --replace replaces them"
+            )
+        with _lock(folder, "report"):
+            before = Results.read(folder, results.section)
+            _copy(results, self._staging(notebook), folder)
+            kept = {name for each in Results.read_all(folder) for name in each.files}
+            for name in set(before.files if before else []) - kept:
+                (folder / name).unlink(missing_ok=True)
+            report.write_report(folder)
+        # Only outputs change in place, and only if nobody has saved the notebook meanwhile.
+        in_place = places.in_checkout() and folder == places.committed() and results.full
+        if in_place and notebook.path.is_file() and notebook.path.read_bytes() == notebook.source:
+            places.write_whole(notebook.path, executed)
+        else:
+            copy = folder / "notebooks" / f"{notebook.section}.ipynb"
+            places.write_whole(copy, executed)
+            note += f"\n  left the edited notebook alone and wrote {copy}" if in_place else ""
+        return note
+
+    def _staging(self, notebook: Notebook) -> Path:
+        return places.cache() / "staging" / fingerprint((str(self.folder), notebook.section))
+
+    def _progress(self, notebook: Notebook) -> str:
+        so_far = Results.read(self._staging(notebook), notebook.section)
+        count = len(so_far.experiments) if so_far else 0
+        return notebook.path.stem + f" ({count} experiments done)" * bool(count)
+
+
+def _copy(results: Results, source: Path, target: Path, missing_ok: bool = False) -> None:
+    for name in results.files:
+        if not missing_ok or (source / name).exists():
+            places.write_whole(target / name, (source / name).read_bytes())
+    results.write(target)  # Last, since it vouches for the rest.
+
+
+def _outcome(results: Results) -> str:
+    """What was computed, and whether it matches the committed records."""
+    runs, resumed, inexact = (
+        sum(experiment[count] for experiment in results.experiments.values())
+        for count in ("runs", "resumed", "inexact")
+    )
+    if not runs:
+        return ""
+    text = f", {runs - resumed:,} runs computed" + f" and {resumed:,} resumed" * bool(resumed)
+    committed = Results.read(places.committed(), results.section)
+    if committed and committed.settings == results.settings:
+        if differing := results.differences(committed):
+            text += (
+                f"; {len(differing)} of {len(committed.experiments)} experiments DIFFER from the "
+                f"committed records, first {differing[0]}"
+            )
+        else:
+            text += "; identical to the committed records"
+    if inexact:
+        text += f"\n  warning: the plain interpreter gets another error for {inexact} of the runs"
+    return text

@@ -1,0 +1,107 @@
+"""What one notebook leaves in a results folder.
+
+<paper>/table_03.csv, figure_08.png ...     what it showed
+<paper>/runs/<section>.<experiment>.csv     a row per run, with its seed and genes
+<paper>/runs/<section>.json                 the list of those, its claims and its scores
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cgplib.experiments.fingerprint import fingerprint
+from cgplib.papers.places import write_whole
+
+Name = str | tuple[Any, ...]
+
+
+@dataclass
+class Results:
+    section: str  # Such as "walker_miller/06_parity".
+    settings: dict[str, Any] = field(default_factory=dict)  # The notebook's runs, seed and quick.
+    experiments: dict[str, dict[str, Any]] = field(default_factory=dict)
+    exhibits: dict[str, dict[str, Any]] = field(default_factory=dict)  # Tables and figures.
+    claims: dict[str, dict[str, Any]] = field(default_factory=dict)
+    scores: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    # `reproduce` fills these in once the notebook has run to its end.
+    overrides: dict[str, Any] | None = None
+    machine: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, folder: Path, section: str) -> Results | None:
+        """A section's results, or None if they are absent or damaged."""
+        try:
+            return cls(**json.loads((folder / cls(section).path).read_bytes()))
+        except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+            return None
+
+    @classmethod
+    def read_all(cls, folder: Path, paper: str = "*") -> list[Results]:
+        paths = sorted(folder.glob(f"{paper}/runs/*.json"))
+        found = (cls.read(folder, f"{path.parts[-3]}/{path.stem}") for path in paths)
+        return [results for results in found if results]
+
+    def write(self, folder: Path) -> None:
+        write_whole(
+            folder / self.path, json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n"
+        )
+
+    @property
+    def paper(self) -> str:
+        return self.section.partition("/")[0]
+
+    @property
+    def path(self) -> str:
+        return self.section.replace("/", "/runs/") + ".json"
+
+    @property
+    def full(self) -> bool:
+        """Whether `reproduce` made these with the notebook's own settings."""
+        return self.overrides == {}
+
+    @property
+    def files(self) -> list[str]:
+        shown = [name for exhibit in self.exhibits.values() for name in exhibit["files"]]
+        return [*shown, *map(self.records_path, self.experiments)]
+
+    def records_path(self, experiment: str) -> str:
+        return f"{self.path.removesuffix('.json')}.{experiment}.csv"
+
+    def records(self, folder: Path, experiment: str) -> pd.DataFrame | None:
+        """An experiment's records, or None if they are not as they were written."""
+        try:
+            records = parse_records((folder / self.records_path(experiment)).read_text())
+            return records if digest(records) == self.experiments[experiment]["digest"] else None
+        except (FileNotFoundError, ValueError, KeyError):
+            return None
+
+    def differences(self, earlier: Results) -> list[str]:
+        """The earlier experiments that these results lack or have with other records."""
+        return [
+            name
+            for name, experiment in earlier.experiments.items()
+            if self.experiments.get(name, {}).get("digest") != experiment["digest"]
+        ]
+
+
+def slug(name: Name) -> str:
+    """A name as part of a file name: ("parity", 6, "ECGP-5") gives parity_6_ecgp-5."""
+    text = name if isinstance(name, str) else " ".join(map(str, name))
+    return re.sub(r"[^a-z0-9.+-]+", "_", text.lower()).strip("_.")
+
+
+def parse_records(text: str) -> pd.DataFrame:
+    types = {"error": float, "seconds": float, "genes": str}
+    return pd.read_csv(io.StringIO(text), dtype=types, float_precision="round_trip")
+
+
+def digest(records: pd.DataFrame) -> str:
+    """Equal for identical records. Timings are left out."""
+    return fingerprint(records.drop(columns="seconds").to_dict("list"))

@@ -1,0 +1,298 @@
+"""A paper notebook's bookkeeping, so that its cells hold only the experiment and the argument."""
+
+from __future__ import annotations
+
+import base64
+import io
+import re
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cgplib import checks
+from cgplib.experiments import cluster
+from cgplib.experiments.fingerprint import fingerprint
+from cgplib.experiments.repeat import run_seeds
+from cgplib.papers import experiment, places, walker_miller
+from cgplib.papers.claims import Finding
+from cgplib.papers.parameters import check_injected
+from cgplib.papers.report import claims_frame, scorecard_frame
+from cgplib.papers.results import Name, Results, digest, slug
+from cgplib.papers.tables import Table
+
+QUICK_RUNS, QUICK_EVALUATIONS = 5, 20_000
+STATUS = {"cgplib": "status"}  # Marks the one output that says how the runs were obtained.
+
+
+class Study:
+    """The runs, tables, figures and claims of one notebook, such as "walker_miller/06_parity".
+
+    With `recompute=False`, an experiment whose settings match the committed records is read from
+    them; any other runs. Files are written only if `out` names a folder.
+    """
+
+    def __init__(
+        self,
+        section: str,
+        *,
+        runs: int = 50,
+        seed: int = 1,
+        jobs: int | None = None,
+        recompute: bool = False,
+        quick: bool = False,
+        out: str | Path | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        from IPython import get_ipython
+
+        self._shell = get_ipython()
+        check_injected(self._shell.user_ns.get("In", []) if self._shell else [])
+        if not re.fullmatch(r"\w+/\w+", section):
+            raise ValueError(f"a section is named like 'walker_miller/06_parity', not {section!r}")
+        run_seeds(seed, runs)  # Refuses bad ones.
+        checks.whole_number("seed", seed, 0)
+        for name, flag in (("recompute", recompute), ("quick", quick)):
+            if flag not in (True, False):
+                raise TypeError(f"{name} must be True or False, not {flag!r}")
+        self.out = Path(out) if out else None
+        if self.out:
+            there = Results.read(self.out, section)
+            if there and there.full:
+                raise ValueError(
+                    f"{out} holds the full results of {section}, which only `cgplib reproduce` "
+                    "replaces: set out to another folder"
+                )
+            places.check_writable(self.out, "results")
+        self.seed, self.jobs, self.recompute, self.quick = seed, jobs, recompute, quick
+        self.runs: dict[Name, pd.DataFrame] = {}
+        self._count = self._limited(runs)
+        self._results = Results(section, {"runs": self._count, "seed": seed, "quick": bool(quick)})
+        self._committed = Results.read(places.committed(), section) or Results(section)
+        self._client = cluster.connect(scheduler) if scheduler else None
+        self._status: Any = None
+        self._update()
+
+    def repeat(
+        self,
+        name: Name,
+        problem: Any,
+        representation: Any,
+        *,
+        runs: int | None = None,
+        search: Any = None,
+        max_evaluations: int | None = None,
+    ) -> pd.DataFrame:
+        """`cgplib.repeat`, with a stream of seeds that follows from the study's seed and `name`.
+
+        The result is also kept as `study.runs[name]`.
+        """
+        if not isinstance(name, str):
+            name = tuple(part.item() if isinstance(part, np.generic) else part for part in name)
+        label = slug(name)
+        if clash := [other for other in self.runs if other != name and slug(other) == label]:
+            raise ValueError(f"the names {name!r} and {clash[0]!r} would share a file")
+        if self.quick:
+            max_evaluations = min(max_evaluations or QUICK_EVALUATIONS, QUICK_EVALUATIONS)
+        options = {
+            "representation": representation,
+            "search": search,
+            "max_evaluations": max_evaluations,
+        }
+        settings = {"problem": problem, **options}
+        key = fingerprint(settings)
+        stream = int(fingerprint((self.seed, label)), 16)
+        seeds = run_seeds(stream, self._count if runs is None else self._limited(runs))
+
+        records, resumed = self._read(label, key, seeds), 0
+        read = records is not None
+        if records is None:
+            executor = self._client.get_executor(pure=False) if self._client else None
+            records, resumed = experiment.compute(seeds, settings, key, self.jobs, executor)
+        table, inexact = experiment.with_programs(records, problem, representation, not read)
+        self.runs[name] = table
+        self._results.experiments[label] = {
+            "name": name,
+            **{option: re.sub(" at 0x\\w+", "", repr(value)) for option, value in options.items()},
+            "key": key,
+            "digest": digest(records),
+            "runs": len(records),
+            "solved": int(records.solved.sum()),
+            "seconds": round(records.seconds.sum(), 1),
+            "read": read,
+            "resumed": resumed,
+            "inexact": inexact,
+        }
+        text = records.to_csv(index=False, lineterminator="\n")
+        self._update({self._results.records_path(label): text})
+        return table.copy()
+
+    def table(self, number: int | str, frame: pd.DataFrame, caption: str = "") -> None:
+        """Show a table and write it as CSV, Markdown and LaTeX.
+
+        `number` is the paper's (3 gives table_03), or a name for an extra table.
+        """
+        stem, title = self._naming("table", number)
+        table = Table(frame, f"{title}. {caption}" if title else caption)
+        files = {"csv": table.csv(), "md": table.markdown()}
+        files["tex"] = Table(frame, caption).latex()  # LaTeX numbers its captions itself.
+        self._exhibit(stem, title, caption, files, html=table.html())
+        text = f"{table.caption}\n{table.text()}"
+        self._show({"text/html": _captioned(title, caption) + table.html(), "text/plain": text})
+
+    def effort_table(self, number: int, caption: str = "") -> None:
+        """One of Walker & Miller's tables of computational effort, from this study's runs."""
+        frame, note = walker_miller.effort_table(number, self.runs)
+        self.table(number, frame, f"{caption} {note}".strip())
+
+    def median_table(self, number: int, caption: str = "") -> None:
+        """One of their tables of medians. Its cells join the scorecard."""
+        frame, note = walker_miller.median_table(number, self.runs)
+        self._results.scores[str(number)] = walker_miller.scores(number, self.runs)
+        self.table(number, frame, f"{caption} {note}".strip())
+
+    def figure(self, number: int | str, figure: Any, caption: str = "") -> None:
+        """Show a matplotlib figure (or axes, or a seaborn grid) and write it as PNG and PDF."""
+        import matplotlib.pyplot as plt
+
+        stem, title = self._naming("figure", number)
+        figure = getattr(figure, "figure", figure)
+
+        def rendered(kind: str, **options: Any) -> bytes:
+            buffer = io.BytesIO()
+            figure.savefig(buffer, format=kind, bbox_inches="tight", **options)
+            return buffer.getvalue()
+
+        files = {}
+        if self.out:
+            files["png"] = rendered("png", dpi=200)
+            files["pdf"] = rendered("pdf", dpi=200, metadata={"CreationDate": None})
+        self._exhibit(stem, title, caption, files)
+        picture = base64.b64encode(rendered("png", dpi=100)).decode()
+        plt.close(figure)
+        self._show({"image/png": picture, "text/plain": title or stem})
+        if title or caption:
+            self._show({"text/html": _captioned(title, caption), "text/plain": caption})
+
+    def claim(self, number: int, claim: str, finding: Finding) -> None:
+        """Show the verdict on one of the paper's claims, and enter it in claims.csv."""
+        checks.whole_number("a claim's number", number, 1)
+        verdict, test = finding.verdict, finding.test
+        entry = {"claim": claim, "test": test, "evidence": finding.lines, "verdict": verdict}
+        self._results.claims[str(number)] = entry
+        self._update()
+        items = "".join(f"<li>{escape(line)}</li>" for line in finding.lines)
+        heading = _captioned(f"Claim {number}: {verdict}", claim)
+        page = f"{heading}<ul>{items}</ul><p><i>{escape(test)}.</i></p>"
+        text = f"Claim {number}: {verdict}. {claim}\n{finding.evidence}"
+        self._show({"text/html": page, "text/plain": text})
+
+    def runs_of(self, *sections: str) -> dict[Name, pd.DataFrame]:
+        """The runs of other notebooks of this paper, such as "06_parity", with `genes` as text."""
+        folder, others = self._others()
+        by_name = {results.section.partition("/")[2]: results for results in others}
+        found: dict[Name, pd.DataFrame] = {}
+        for section in sections:
+            checks.one_of("finished section", section, by_name)
+            for label, entry in by_name[section].experiments.items():
+                name = entry["name"] if isinstance(entry["name"], str) else tuple(entry["name"])
+                records = by_name[section].records(folder, label)
+                if records is None:
+                    raise ValueError(f"the records of {label} are damaged: reproduce {section}")
+                if name in found and digest(found[name]) != entry["digest"]:
+                    raise ValueError(f"two of these sections have runs named {name!r}")
+                found[name] = records
+        return found
+
+    def scorecard(self, *, whole_paper: bool = False) -> pd.DataFrame:
+        """The rows of scorecard.csv for this notebook so far, or for the whole paper."""
+        return scorecard_frame(self._sections(whole_paper))
+
+    def claims(self, *, whole_paper: bool = False) -> pd.DataFrame:
+        """The rows of claims.csv for this notebook so far, or for the whole paper."""
+        return claims_frame(self._sections(whole_paper))
+
+    def _sections(self, whole_paper: bool) -> Iterable[Results]:
+        return [*self._others()[1], self._results] if whole_paper else [self._results]
+
+    def _others(self) -> tuple[Path, list[Results]]:
+        """The first folder in which this paper's other notebooks ran with our settings."""
+        own = self._results
+        elsewhere = sorted((places.workspace() / "results").glob("*"))
+        for folder in filter(None, [self.out, places.committed(), *elsewhere]):
+            others = [r for r in Results.read_all(folder, own.paper) if r.section != own.section]
+            if any(results.experiments and results.settings == own.settings for results in others):
+                return folder, others
+        flags = f"--runs {self._count} --seed {self.seed}" + " --quick" * self.quick
+        raise ValueError(f"no results to draw on yet: run `cgplib reproduce {own.paper} {flags}`")
+
+    def _limited(self, runs: int) -> int:
+        return min(runs, QUICK_RUNS) if self.quick else runs
+
+    def _read(self, label: str, key: str, seeds: list[int]) -> pd.DataFrame | None:
+        if self.recompute or self._committed.experiments.get(label, {}).get("key") != key:
+            return None
+        records = self._committed.records(places.committed(), label)
+        return records if records is not None and records.seed.tolist() == seeds else None
+
+    def _naming(self, kind: str, number: int | str) -> tuple[str, str]:
+        """A file stem and a title. An extra is filed under its notebook, and has no title."""
+        if isinstance(number, str):
+            return f"{self._results.section.partition('/')[2]}_{slug(number)}", ""
+        roman = kind == "table" and self._results.paper == "walker_miller"
+        shown = walker_miller.NUMERALS[number - 1] if roman else number
+        return f"{kind}_{number:02}", f"{kind.title()} {shown}"
+
+    def _exhibit(
+        self, stem: str, title: str, caption: str, formats: dict[str, Any], html: str = ""
+    ) -> None:
+        files = {f"{self._results.paper}/{stem}.{kind}": data for kind, data in formats.items()}
+        entry = {"title": title, "caption": caption, "files": list(files), "html": html}
+        self._results.exhibits[f"{stem} {'table' if html else 'figure'}"] = entry
+        self._update(files)
+
+    def _update(self, files: dict[str, Any] | None = None) -> None:
+        """Write what is new, and bring the status line up to date."""
+        if self.out:
+            for name, content in (files or {}).items():
+                places.write_whole(self.out / name, content)
+            self._results.write(self.out)
+        entries = self._results.experiments.values()
+        read = sum(entry["read"] for entry in entries)
+        text = f"Seed {self.seed}."
+        if self.quick:
+            text += (
+                f" A quick look, no replication: at most {QUICK_RUNS} runs "
+                f"of {QUICK_EVALUATIONS:,} evaluations."
+            )
+        if entries:
+            text += (
+                f" Experiments: {len(entries) - read} computed, {read} read from the committed "
+                f"records; {sum(entry['runs'] for entry in entries):,} runs in all."
+            )
+        if solved := sum(entry["solved"] for entry in entries):
+            text += f" The plain interpreter confirmed all {solved:,} solutions."
+        if self._shell:
+            from IPython.display import display
+
+            bundle = {"text/html": f"<i>{text}</i>", "text/plain": text}
+            if self._status is None:
+                self._status = display(bundle, raw=True, metadata=STATUS, display_id=True)
+            else:
+                self._status.update(bundle, raw=True, metadata=STATUS)
+
+    def _show(self, bundle: dict[str, str]) -> None:
+        if self._shell:
+            from IPython.display import display
+
+            display(bundle, raw=True)
+        else:
+            print(bundle["text/plain"])
+
+
+def _captioned(title: str, caption: str) -> str:
+    bold = f"<b>{escape(title)}.</b> " if title else ""
+    return f"<p>{bold}{escape(caption)}</p>"

@@ -1,0 +1,165 @@
+"""Walker & Miller's published numbers, and their two kinds of table with ours beside them.
+
+Runs are found by name: `(problem, size, method)`, such as `("parity", 6, "ECGP-5")`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cgplib.experiments import statistics as stats
+from cgplib.experiments.statistics import Estimate
+
+NUMERALS = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI".split()  # noqa: SIM905
+SIZE_NAMES = {"polynomial": "Degree", "lawnmower": "Squares"}  # The others count bits.
+SPEED_UPS = {  # (slower, faster) for the tables that print such ratios.
+    **dict.fromkeys(["V", "VII", "IX"], [("CGP", "ECGP-5")]),
+    "XIII": [("CGP", "ECGP-5"), ("PDGP", "CGP"), ("GP", "CGP"), ("GP-ADF", "ECGP-5")],
+}
+Runs = Mapping[Any, pd.DataFrame]
+Rows = dict[tuple[int, str], dict[str, Any]]  # (size, "ours" or "published") -> column -> value
+
+
+def published(table: int | str | None = None) -> pd.DataFrame:
+    """The paper's numbers, a row each: all, or those of one table (4 or "IV").
+
+    `origin` says whether the authors measured a number or quoted it from other work.
+    """
+    numbers = pd.read_csv(Path(__file__).with_name("walker_miller_2008.csv"), keep_default_na=False)
+    if table is None:
+        return numbers
+    name = dict(enumerate(NUMERALS, 1)).get(table, table)  # type: ignore[arg-type]
+    if name not in set(numbers.table):
+        raise ValueError(f"Walker & Miller publish no results in table {table}: try III to XVI")
+    return numbers[numbers.table == name]
+
+
+def effort_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
+    """A table of computational effort, and the note that explains it."""
+    numbers = _published(table, "effort")
+    quoted = numbers[numbers.origin == "quoted"]
+    rows: Rows = {}
+    for size, ours, theirs in _sizes(numbers, runs):
+        paper = {row.method: Estimate(row.value) for row in theirs.itertuples()}
+        elsewhere = {method: paper[method] for method in quoted.method if method in paper}
+        own = {method: stats.effort(sample) for method, sample in ours.items()}
+        rows[size, "ours"] = own | _solved(ours)
+        rows[size, "published"] = {
+            f"{method} (quoted)" if method in elsewhere else method: value
+            for method, value in paper.items()
+        }
+        for source, known in (("ours", own | elsewhere), ("published", paper)):
+            for slow, fast in SPEED_UPS.get(numbers.table.iloc[0], []):
+                if slow in known and fast in known:
+                    rows[size, source][f"{slow} ÷ {fast}"] = known[slow].over(known[fast])
+    frame = _frame(rows, numbers)
+    order = sorted(frame, key=lambda name: ("solved" in name, "÷" in name, "quoted" in name))
+    note = "Evaluations needed to succeed with probability 0.99."
+    if len(quoted):
+        note += " The authors quoted the columns so marked from other work; we did not run those."
+    if len(certain := quoted[quoted.note == "z=1.0"]):
+        cells = ", ".join(f"{row.method} at {row.size}" for row in certain.itertuples())
+        note += f" Quoted for probability 1: {cells}."
+    return frame[order], note + _caveats(frame, numbers)
+
+
+def median_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
+    """A table of median, MAD, IQR and U, and the note that explains it."""
+    numbers = _published(table, "median")
+    verdicts = {(row["size"], row["method"]): row["verdict"] for row in scores(table, runs)}
+    titles = {"median": "ME", "mad": "MAD", "iqr": "IQR", "u_vs_cgp": "U"}
+    rows: Rows = {}
+    for size, ours, theirs in _sizes(numbers, runs):
+        own, paper = rows[size, "ours"], rows[size, "published"] = dict(_solved(ours)), {}
+        for method, sample in ours.items():
+            own[f"{method} ME"] = stats.median(sample)
+            own[f"{method} MAD"] = stats.mad(sample)
+            own[f"{method} IQR"] = stats.iqr(sample)
+            own[f"{method} verdict"] = verdicts[size, method]
+            if method != "CGP" and "CGP" in ours:
+                own[f"{method} U"], own[f"{method} p"], _ = stats.mann_whitney(sample, ours["CGP"])
+        for row in theirs.itertuples():
+            paper[f"{row.method} {titles[row.statistic]}"] = row.value
+            if row.note.startswith("p<"):
+                paper[f"{row.method} p"] = row.note.removeprefix("p")
+    frame = _frame(rows, numbers)
+    methods = numbers.method.unique()
+    order = [f"{m} {name}" for m in methods for name in ("ME", "MAD", "IQR", "verdict", "solved")]
+    order += [f"{m} {name}" for m in methods for name in ("U", "p")]
+    note = (
+        "Median evaluations (ME), median absolute deviation (MAD) and interquartile range (IQR). "
+        "The verdict compares our median with the published one. U counts the pairs of runs in "
+        "which ECGP took longer than CGP, and p is two-sided."
+    )
+    return frame[[name for name in order if name in frame]], note + _caveats(frame, numbers)
+
+
+def scores(table: int | str, runs: Runs) -> list[dict[str, Any]]:
+    """The scorecard's rows for one table of medians."""
+    numbers = _published(table, "median")
+    return [
+        {
+            "table": row.table,
+            "problem": row.problem,
+            "size": row.size,
+            "method": row.method,
+            "published": row.value,
+            "ours": float(stats.median(sample)),
+            "ratio": round(stats.median(sample) / row.value, 4),
+            "verdict": stats.agreement(sample, row.value),
+            "runs": len(sample),
+            "solved": int(sample.solved.sum()),
+        }
+        for row in numbers[numbers.statistic == "median"].itertuples()
+        if (sample := runs.get((row.problem, row.size, row.method))) is not None
+    ]
+
+
+def _published(table: int | str, statistic: str) -> pd.DataFrame:
+    numbers = published(table)
+    if statistic not in set(numbers.statistic):
+        raise ValueError(f"table {table} of Walker & Miller is no table of {statistic}s")
+    return numbers
+
+
+def _sizes(numbers: pd.DataFrame, runs: Runs) -> Iterator[tuple[int, Runs, pd.DataFrame]]:
+    """Each size with our runs by method and the paper's rows; then sizes that only we ran."""
+    problem = numbers.problem.iloc[0]
+    methods = numbers[numbers.origin == "measured"].method.unique()
+    names = [name for name in runs if len(name) == 3 and name[0] == problem and name[2] in methods]
+    if not names:
+        example = (problem, int(numbers["size"].iloc[0]), methods[0])
+        raise ValueError(f"table {numbers.table.iloc[0]} needs runs with names such as {example}")
+    for size in dict.fromkeys([*numbers["size"].tolist(), *(name[1] for name in names)]):
+        ours = {m: runs[problem, size, m] for m in methods if (problem, size, m) in runs}
+        yield size, ours, numbers[numbers["size"] == size]
+
+
+def _solved(ours: Runs) -> dict[str, str]:
+    return {f"{method} solved": f"{r.solved.sum()} of {len(r)}" for method, r in ours.items()}
+
+
+def _frame(rows: Rows, numbers: pd.DataFrame) -> pd.DataFrame:
+    rows = {label: row for label, row in rows.items() if row}
+    names = [SIZE_NAMES.get(numbers.problem.iloc[0], "Bits"), "Source"]
+    index = pd.MultiIndex.from_tuples(list(rows), names=names)
+    frame = pd.DataFrame(list(rows.values()), index=index, dtype=object)
+    counts = [name for name in frame if name.endswith(" solved")]
+    tallies = (text.split(" of ") for name in counts for text in frame[name].dropna())
+    return frame.drop(columns=counts) if all(a == b for a, b in tallies) else frame
+
+
+def _caveats(frame: pd.DataFrame, numbers: pd.DataFrame) -> str:
+    note = ""
+    if (numbers.note == "printed in thousands").any():
+        note += " The paper prints this table in thousands, so its values are rounded."
+    if any(name.endswith(" solved") for name in frame):
+        note += (
+            " Some runs hit the cap on evaluations: ≥, ≤ and ≈ mark the numbers that this leaves "
+            "as a bound or inexact, and a number that it leaves unknown is blank."
+        )
+    return note

@@ -1,0 +1,37 @@
+# conda env create -f environment.yml && conda activate cgplib
+# The same packages and bounds as pyproject.toml; tests/test_environment.py keeps the two in step.
+name: cgplib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - filelock>=3.15
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyterlab>=4.2
+  - matplotlib>=3.9
+  - numba>=0.65,<0.69
+  - numpy>=2.0,<3
+  - pandas>=2.2
+  - papermill>=2.6
+  - platformdirs>=4
+  - pygraphviz>=1.14
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - seaborn>=0.13
+  - sympy>=1.13
+  - tqdm>=4.66
+  - typer>=0.15
+  # For the tests
+  - distributed>=2025.1
+  - hypothesis>=6.100
+  - mypy>=1.11
+  - nbval>=0.11
+  - pytest>=8
+  - pytest-xdist>=3.6
+  - ruff>=0.6
+  - pip
+  - pip:
+      - playwright>=1.45  # conda-forge's package of this name is not the Python one
+      - -e .

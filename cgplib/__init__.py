@@ -1,1 +1,63 @@
-"""Graph-based genetic programming."""
+"""Graph-based genetic programming: CGP, Embedded CGP, Linear GP and cyclic graphs."""
+
+from importlib import import_module
+from typing import Any
+
+from cgplib import problems
+from cgplib.functions import primitive
+from cgplib.program import Program
+from cgplib.representations import (
+    CGP,
+    DCG,
+    ECGP,
+    LGP,
+    Genotype,
+    OneGene,
+    Operator,
+    PerGene,
+    PointMutation,
+    Reorder,
+    SingleActive,
+)
+from cgplib.search.evolve import evolve
+from cgplib.search.one_plus_lambda import OnePlusLambda
+from cgplib.search.run import Evolution, Run
+from cgplib.search.tournament import Tournament
+
+# Names that bring in pandas, matplotlib or scikit-learn are imported when first used.
+_LAZY = {
+    "repeat": "cgplib.experiments.repeat",
+}
+
+__all__ = [
+    "CGP",
+    "DCG",
+    "ECGP",
+    "LGP",
+    "Evolution",
+    "Genotype",
+    "OneGene",
+    "OnePlusLambda",
+    "Operator",
+    "PerGene",
+    "PointMutation",
+    "Program",
+    "Reorder",
+    "Run",
+    "SingleActive",
+    "Tournament",
+    "evolve",
+    "primitive",
+    "problems",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'cgplib' has no attribute {name!r}")
+    module = import_module(_LAZY[name])
+    return module if _LAZY[name] == f"cgplib.{name}" else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_LAZY]

@@ -1,0 +1,64 @@
+"""Checks on settings, each with a one-line error that names the cause."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+
+def whole_number(name: str, value: Any, least: int, most: float = np.inf) -> None:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        limits = f"of at least {least:,}" if most == np.inf else f"from {least:,} to {most:,}"
+        raise ValueError(f"{name} must be a whole number {limits}, not {value!r}")
+
+
+def probability(name: str, value: Any) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}")
+
+
+def one_of(what: str, value: Any, choices: Iterable[str]) -> None:
+    choices = list(choices)
+    if value not in choices:
+        close = get_close_matches(str(value), choices, 1)
+        hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
+        raise ValueError(f"unknown {what} {value!r}; {hint}")
+
+
+def table(name: str, values: Any, dtype: type | None = np.float64) -> np.ndarray:
+    """`values` as (rows, columns) finite numbers; a flat list is one column."""
+    try:
+        array = np.asarray(values, dtype)
+        array = array if array.dtype.kind in "biuf" else array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a table of numbers: {error}") from None
+    if array.ndim not in (1, 2):
+        raise ValueError(f"{name} must be (rows, columns), not of shape {array.shape}")
+    array = array[:, None] if array.ndim == 1 else array
+    if not np.isfinite(array).all():
+        row, column = np.argwhere(~np.isfinite(array))[0]
+        found = "NaN" if np.isnan(array[row, column]) else "infinity"
+        raise ValueError(f"{name} holds {found} at row {row}, column {column}")
+    return array
+
+
+def bits(name: str, values: Any) -> np.ndarray:
+    array = table(name, values, dtype=None)
+    if array.dtype != bool and (wrong := (array != 0) & (array != 1)).any():
+        raise ValueError(f"{name} must hold only 0 and 1, not {array[wrong][0]}")
+    return array.astype(bool)
+
+
+def same_rows(**tables: np.ndarray) -> None:
+    (first, a), (second, b) = tables.items()
+    if len(a) != len(b):
+        raise ValueError(f"{first} has {len(a):,} rows but {second} has {len(b):,}")
+    for name, array in tables.items():
+        if not array.size:
+            raise ValueError(f"{name} is empty")

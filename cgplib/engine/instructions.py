@@ -1,0 +1,132 @@
+"""Machine instructions that numba has no word for. LLVM supplies plain ones where a CPU lacks them."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from cgplib.engine.compiling import call_entry
+
+LANES = 8  # numbers that `total` adds at once; part of the result's definition, on any CPU
+SCAN = 64  # genes that `within` tests at once
+_WORD = ir.IntType(64)
+
+
+def _data(context: Any, builder: Any, kind: Any, array: Any, element: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(data, element.as_pointer())
+
+
+def _repeat(builder: Any, value: Any, width: int) -> Any:
+    one = builder.insert_element(ir.VectorType(value.type, width)(None), value, _WORD(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), width)(None))
+
+
+@intrinsic
+def count_ones(typing: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, rounded once."""
+    real = types.float64
+    return real(real, real, real), lambda context, builder, _, args: builder.fma(*args)
+
+
+@intrinsic
+def pointer_to(typing: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], cgutils.voidptr_t)
+
+    return types.voidptr(types.int64), generate
+
+
+@intrinsic
+def call_compiled(typing: Any, entry: Any, state: Any, first: Any, second: Any) -> Any:
+    """Call the kernel at address `entry`, which takes a state and two integers."""
+    callee = types.none(state, types.int64, types.int64)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return call_entry(context, builder, args[0], callee, args[1:])
+
+    return types.none(types.int64, *callee.args), generate
+
+
+@intrinsic
+def call_c(typing: Any, entry: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """Call the C function at address `entry`, which takes four addresses."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [_WORD] * 4)
+        builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
+        return context.get_dummy_value()
+
+    return types.none(*[types.int64] * 5), generate
+
+
+@intrinsic
+def total(typing: Any, numbers: Any) -> Any:
+    """The sum of a multiple of LANES numbers, added in the same order on every CPU."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.DoubleType(), LANES)
+        data = _data(context, builder, numbers, args[0], vector)
+        size = context.make_array(numbers)(context, builder, args[0]).nitems
+        sums = cgutils.alloca_once_value(builder, vector(None))
+        with cgutils.for_range(builder, builder.udiv(size, _WORD(LANES))) as loop:
+            part = builder.load(builder.gep(data, [loop.index]), align=8)
+            builder.store(builder.fadd(builder.load(sums), part), sums)
+        parts = [builder.extract_element(builder.load(sums), _WORD(i)) for i in range(LANES)]
+        while len(parts) > 1:
+            parts = [builder.fadd(a, b) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+        return parts[0]
+
+    return types.float64(numbers), generate
+
+
+@intrinsic
+def within(typing: Any, genes: Any, start: Any, low: Any, high: Any) -> Any:
+    """A bit for each of genes[start : start + SCAN], set where it lies in range(low, high)."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        gene = ir.IntType(32)
+        first = builder.gep(_data(context, builder, genes, args[0], gene), [args[1]])
+        values = builder.load(
+            builder.bitcast(first, ir.VectorType(gene, SCAN).as_pointer()), align=4
+        )
+        least, beyond = (_repeat(builder, builder.trunc(x, gene), SCAN) for x in args[2:])
+        inside = builder.icmp_unsigned("<", builder.sub(values, least), builder.sub(beyond, least))
+        return builder.bitcast(inside, _WORD)
+
+    return types.uint64(genes, *[types.int64] * 3), generate
+
+
+@intrinsic(prefer_literal=True)
+def apply_gate(
+    typing: Any, words: Any, values: Any, out: Any, a: Any, b: Any, terms: Any, gate: Any
+) -> Any:
+    """values[out] = gate(values[a], values[b]), for rows of a constant number of `words`.
+
+    Every two-input gate is an XOR of some of a&b, a, b and 1. `terms[gate]` has a mask for each,
+    so there is no branch on the gate's kind for the CPU to guess wrong.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        width = words.literal_value
+        vector = ir.VectorType(_WORD, width)
+        rows = _data(context, builder, values, args[1], vector)
+        x, y = (builder.load(builder.gep(rows, [row]), align=8) for row in args[3:5])
+        table = _data(context, builder, terms, args[5], ir.ArrayType(_WORD, 4))
+
+        def mask(term: int) -> Any:
+            return _repeat(builder, builder.load(builder.gep(table, [args[6], _WORD(term)])), width)
+
+        with_x, without_x = (builder.xor(builder.and_(y, mask(t)), mask(t + 1)) for t in (0, 2))
+        result = builder.xor(builder.and_(x, with_x), without_x)
+        builder.store(result, builder.gep(rows, [args[2]]), align=8)
+        return context.get_dummy_value()
+
+    return types.none(words, values, *[types.int64] * 3, terms, types.int64), generate

@@ -1,0 +1,46 @@
+"""Random numbers for kernels: SplitMix64, whose whole state is one integer that a run can save."""
+
+import numpy as np
+
+from cgplib.engine.compiling import inline
+
+
+def generator(state: int) -> np.ndarray:
+    return np.array([state], np.uint64)
+
+
+def seeded(seed: int | None) -> np.ndarray:
+    """A generator whose stream is unrelated to those of neighbouring seeds."""
+    return np.random.SeedSequence(seed).generate_state(1, np.uint64)
+
+
+@inline
+def scramble(x: np.uint64) -> np.uint64:
+    x = (x ^ x >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ x >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return x ^ x >> np.uint64(31)
+
+
+@inline
+def two_draws(rng: np.ndarray) -> tuple[np.uint32, np.uint32]:
+    """Two independent 32-bit draws for the price of one."""
+    rng[0] += np.uint64(0x9E3779B97F4A7C15)
+    bits = scramble(rng[0])
+    return np.uint32(bits >> np.uint64(32)), np.uint32(bits)
+
+
+@inline
+def scale(draw: np.uint32, n: int) -> np.int64:
+    """Turn a draw into one of 0 to n - 1, by multiplying, since dividing is slow."""
+    return np.int64(np.uint64(draw) * np.uint64(n) >> np.uint64(32))
+
+
+@inline
+def below(rng: np.ndarray, n: int) -> int:
+    return scale(two_draws(rng)[0], n)
+
+
+@inline
+def uniform(rng: np.ndarray) -> float:
+    """A number between 0 and 1, never either end."""
+    return (two_draws(rng)[0] + 0.5) * 2.0**-32

@@ -1,0 +1,23 @@
+"""The papers' problems, and ways to state your own."""
+
+from cgplib.problems.base import Problem
+from cgplib.problems.circuits import adder, comparator, even_parity, multiplier, truth_table
+from cgplib.problems.classes import classification, heart
+from cgplib.problems.curves import mexican_hat, polynomial, regression
+from cgplib.problems.walks import hiff, lawnmower
+
+__all__ = [
+    "Problem",
+    "adder",
+    "classification",
+    "comparator",
+    "even_parity",
+    "heart",
+    "hiff",
+    "lawnmower",
+    "mexican_hat",
+    "multiplier",
+    "polynomial",
+    "regression",
+    "truth_table",
+]

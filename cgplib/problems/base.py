@@ -1,0 +1,69 @@
+"""What every problem provides: an interface for programs, and their error. Lower is better."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from cgplib.engine import Kernel
+from cgplib.program import Interface, Program
+
+
+class Problem(ABC):
+    name: str
+    interface: Interface
+
+    # The evaluations that a run gets when it is given no budget; None if a solution is known.
+    default_evaluations: int | None = None
+
+    @abstractmethod
+    def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
+        """A SCORE kernel for one run, for code of up to `capacity` instructions.
+
+        Without `shortcuts` it scores every program in full. The result is the same.
+        """
+
+    @abstractmethod
+    def verify(self, program: Program) -> tuple[float, bool]:
+        """The error, and whether the problem is solved, worked out in plain Python."""
+
+    def for_seed(self, seed: int) -> Problem:
+        """The problem as the run with this seed meets it: some draw points or a constant."""
+        return self
+
+    def error(self, program: Program) -> float:
+        self.check_fits(program.interface)
+        pruned = program.pruned()
+        return self.scorer(len(pruned.instructions))(pruned.code(), np.inf)[0]
+
+    def check_fits(self, theirs: Interface) -> None:
+        ours = self.interface
+        if theirs.functions != ours.functions:
+            raise ValueError(f"{self.name} uses {ours.functions}, not {theirs.functions}")
+        shapes = [(len(i.inputs), len(i.constants), len(i.outputs)) for i in (ours, theirs)]
+        if shapes[0] != shapes[1]:
+            raise ValueError(
+                f"{self.name} has (inputs, constants, outputs) {shapes[0]}, not {shapes[1]}"
+            )
+
+    def __repr__(self) -> str:
+        interface = self.interface
+        shape = f"{len(interface.inputs)} inputs, {len(interface.outputs)} outputs"
+        return f"<{self.name}: {shape}, functions {', '.join(f.name for f in interface.functions)}>"
+
+
+def column_names(
+    table: Any, given: Iterable[str] | None, count: int, prefix: str
+) -> tuple[str, ...]:
+    """The names given, or a DataFrame's or Series' own, or numbered ones."""
+    if given is None:
+        own = list(getattr(table, "columns", [getattr(table, "name", None)]))
+        numbered = ["y"] if (prefix, count) == ("y", 1) else [f"{prefix}{k}" for k in range(count)]
+        given = own if all(isinstance(name, str) for name in own) else numbered
+    names = tuple(map(str, given))
+    if len(names) != count:
+        raise ValueError(f"{len(names)} names were given for {count} columns")
+    return names

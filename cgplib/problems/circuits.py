@@ -1,0 +1,175 @@
+"""Truth tables. The error is the number of wrong output bits."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cgplib import checks
+from cgplib.engine import Kernel, State, kernel
+from cgplib.engine.instructions import count_ones
+from cgplib.engine.machine import as_columns, output, pack_bits
+from cgplib.functions import function_set
+from cgplib.interpreter import interpret
+from cgplib.problems.base import Problem, column_names
+from cgplib.problems.cases import LOSS, case_scorer
+from cgplib.problems.gates import MAX_WORDS, gate_scorer
+from cgplib.program import Interface, Program
+
+MAX_INPUTS = 24  # of a complete table: 16.8 million rows
+PAPER_GATES = ("and", "nand", "or", "nor")
+MULTIPLIER_GATES = ("and", "and_not", "xor", "or")
+ALL_GATES = ("and", "or", "xor", "nand", "nor", "xnor")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TruthTable(Problem):
+    name: str
+    interface: Interface
+    inputs: np.ndarray  # (rows, inputs) of bool
+    outputs: np.ndarray  # (rows, outputs) of bool
+    care: np.ndarray  # like outputs: False where either value will do
+
+    @cached_property
+    def words(self) -> tuple[np.ndarray, ...]:
+        """Inputs, outputs and care, 64 rows to a word."""
+        # Neighbouring rows are alike. Mixed up, the first few already tell a poor circuit.
+        order = np.random.default_rng(0).permutation(len(self.inputs))
+        return tuple(pack_bits(table[order]) for table in (self.inputs, self.outputs, self.care))
+
+    @cached_property
+    def _columns(self) -> tuple[np.ndarray, ...]:
+        return tuple(as_columns(table) for table in self.words)
+
+    def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
+        if shortcuts and self.interface.arity == 2 and len(self.words[0]) <= MAX_WORDS:
+            return gate_scorer(self.interface, capacity, self.words)
+        inputs, wanted, care = self._columns
+        machine = self.interface.machine(capacity, inputs)
+        table = State(machine=machine, wanted=wanted, care=care, wrong=np.zeros(1, np.int64))
+        return case_scorer(machine, Kernel(_wrong_bits, table, LOSS), shortcuts)
+
+    def verify(self, program: Program) -> tuple[float, bool]:
+        wrong = ((interpret(program, self.inputs) != self.outputs) & self.care).sum()
+        return float(wrong), bool(wrong == 0)
+
+
+@kernel
+def _wrong_bits(table: State, block: int) -> tuple[float, bool]:
+    wrong = table.wrong[0] if block else 0
+    for k in range(len(table.wanted)):
+        got, wanted, care = (
+            output(table.machine, k, np.uint64),
+            table.wanted[k, block],
+            table.care[k, block],
+        )
+        for word in range(len(got)):
+            wrong += count_ones((got[word] ^ wanted[word]) & care[word])
+    table.wrong[0] = wrong
+    return float(wrong), wrong == 0
+
+
+def truth_table(
+    inputs: Any,
+    outputs: Any,
+    functions: Iterable = ALL_GATES,
+    *,
+    care: Any = None,
+    input_names: Iterable[str] | None = None,
+    output_names: Iterable[str] | None = None,
+    name: str = "truth table",
+) -> TruthTable:
+    """Any table of bits. Rows left out do not count, nor do outputs where `care` is 0."""
+    given, wanted = checks.bits("inputs", inputs), checks.bits("outputs", outputs)
+    checks.same_rows(inputs=given, outputs=wanted)
+    counted = np.ones_like(wanted) if care is None else checks.bits("care", care)
+    if counted.shape != wanted.shape:
+        raise ValueError(f"care has shape {counted.shape} but outputs has {wanted.shape}")
+    _check_consistent(given, wanted, counted)
+    interface = Interface(
+        function_set(functions, "boolean"),
+        column_names(inputs, input_names, given.shape[1], "x"),
+        column_names(outputs, output_names, wanted.shape[1], "y"),
+    )
+    return TruthTable(name, interface, given, wanted, counted)
+
+
+def _check_consistent(inputs: np.ndarray, outputs: np.ndarray, care: np.ndarray) -> None:
+    """No circuit fits a table that contradicts itself, so a run would never end."""
+    packed = np.ascontiguousarray(np.packbits(inputs, axis=1))
+    distinct, group = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
+    if len(distinct) == len(inputs):
+        return
+    on = np.zeros((len(distinct), outputs.shape[1]), bool)
+    np.logical_or.at(on, group, outputs & care)
+    if (clash := on[group] & ~outputs & care).any():
+        row = np.argwhere(clash)[0, 0]
+        raise ValueError(f"row {row} has the same inputs as another row, but a different output")
+
+
+def all_rows(inputs: int) -> np.ndarray:
+    """Every row of so many bits, counting up; the first column is the most significant."""
+    if inputs > MAX_INPUTS:
+        raise ValueError(
+            f"a truth table of {inputs} inputs is too large; the limit is {MAX_INPUTS}"
+        )
+    return _binary(np.arange(2**inputs, dtype=np.uint32), inputs)
+
+
+def _binary(numbers: np.ndarray, width: int) -> np.ndarray:
+    return np.array([(numbers >> bit & 1).astype(bool) for bit in reversed(range(width))]).T
+
+
+def _bit_names(letter: str, width: int) -> tuple[str, ...]:
+    return tuple(f"{letter}{bit}" for bit in reversed(range(width)))
+
+
+def _two_numbers(
+    n: int, carry: int = 0
+) -> tuple[np.ndarray, tuple[str, ...], np.ndarray, np.ndarray]:
+    checks.whole_number("the number of bits", n, 1)
+    rows = all_rows(2 * n + carry)
+    a, b = np.divmod(np.arange(len(rows), dtype=np.uint32) >> carry, 2**n)
+    return rows, _bit_names("a", n) + _bit_names("b", n) + ("carry_in",) * carry, a, b
+
+
+def _complete(
+    name: str, functions: Iterable, rows: np.ndarray, wanted: np.ndarray, *names: tuple[str, ...]
+) -> TruthTable:
+    interface = Interface(function_set(functions, "boolean"), names[0], names[1])
+    return TruthTable(name, interface, rows, wanted, np.ones_like(wanted))
+
+
+def even_parity(n: int, functions: Iterable = PAPER_GATES) -> TruthTable:
+    """1 when an even number of the n inputs are 1."""
+    checks.whole_number("the number of bits", n, 1)
+    rows = all_rows(n)
+    even = ~np.logical_xor.reduce(rows, axis=1, keepdims=True)
+    return _complete(f"even-{n} parity", functions, rows, even, _bit_names("x", n), ("even",))
+
+
+def adder(n: int, functions: Iterable = PAPER_GATES) -> TruthTable:
+    """Two n-bit numbers and a carry in; a carry and their n-bit sum out."""
+    rows, names, a, b = _two_numbers(n, carry=1)
+    total = _binary(a + b + rows[:, -1], n + 1)
+    return _complete(
+        f"{n}-bit adder", functions, rows, total, names, ("carry_out", *_bit_names("s", n))
+    )
+
+
+def multiplier(n: int, functions: Iterable = MULTIPLIER_GATES) -> TruthTable:
+    """Two n-bit numbers in, their product out."""
+    rows, names, a, b = _two_numbers(n)
+    product = _binary(a * b, 2 * n)
+    return _complete(f"{n}-bit multiplier", functions, rows, product, names, _bit_names("p", 2 * n))
+
+
+def comparator(n: int, functions: Iterable = PAPER_GATES) -> TruthTable:
+    """Two n-bit numbers in; whether the first is less, equal or greater out."""
+    rows, names, a, b = _two_numbers(n)
+    order = np.column_stack([a < b, a == b, a > b])
+    return _complete(
+        f"{n}-bit comparator", functions, rows, order, names, ("less", "equal", "greater")
+    )

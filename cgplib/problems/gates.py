@@ -1,0 +1,67 @@
+"""Scores circuits of two-input gates on tables of up to 256 rows: the papers' main workload.
+
+So few rows fit one machine word or vector, and a gate then takes about two cycles. Running every
+node of a short genotype is quicker than finding out which ones are active.
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from cgplib.engine import Kernel, State, kernel
+from cgplib.engine.code import SCORE, prune
+from cgplib.engine.instructions import apply_gate, count_ones
+from cgplib.engine.machine import aligned
+from cgplib.functions import Function
+from cgplib.program import Interface
+
+MAX_WORDS = 4
+WORTH_PRUNING = 3 * 250  # genes
+
+
+@cache
+def gate_terms(functions: tuple[Function, ...]) -> np.ndarray:
+    """For each gate, a mask for each of the terms a&b, a, b and 1 whose XOR it is."""
+    terms = []
+    for function in functions:
+        neither, b, a, both = np.repeat(function.truth_table(), 4 >> function.arity)
+        terms.append([neither ^ a ^ b ^ both, neither ^ a, neither ^ b, neither])
+    return np.array(terms, np.uint64) * ~np.uint64(0)
+
+
+def gate_scorer(interface: Interface, capacity: int, words: tuple[np.ndarray, ...]) -> Kernel:
+    """`words` holds the inputs, the wanted outputs and the bits that count, as (words, n) tables."""
+    width = 1 if len(words[0]) == 1 else MAX_WORDS
+    values = aligned(interface.terminals + capacity, width, np.uint64)
+    wanted, care = np.zeros((2, len(interface.outputs), width), np.uint64)
+    for target, table in zip((values, wanted, care), words, strict=True):
+        target[: table.shape[1], : len(table)] = table.T
+    circuit = State(
+        space=interface.workspace(capacity),
+        terms=gate_terms(interface.operations),
+        values=values.ravel(),
+        wanted=wanted.ravel(),
+        care=care.ravel(),
+    )
+    return Kernel(_scorer(width), circuit, SCORE)
+
+
+@cache
+def _scorer(width: int) -> Any:
+    def score(circuit: State, code: np.ndarray, bound: float) -> tuple[float, bool]:
+        space, values = circuit.space, circuit.values
+        if code[0] > WORTH_PRUNING:
+            code = prune(space, code)
+        last = code[0] - space.outputs
+        for node in range((last - 1) // 3):
+            gate, a, b = code[1 + 3 * node], code[2 + 3 * node], code[3 + 3 * node]
+            apply_gate(width, values, space.terminals + node, a, b, circuit.terms, gate)
+        wrong = 0
+        for k in range(space.outputs):
+            for word in range(width):
+                differs = values[code[last + k] * width + word] ^ circuit.wanted[k * width + word]
+                wrong += count_ones(differs & circuit.care[k * width + word])
+        return float(wrong), wrong == 0
+
+    return kernel(score, f"{width}_words")

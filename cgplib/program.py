@@ -1,0 +1,196 @@
+"""The one thing that every representation decodes to, and that every problem scores."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cgplib import checks
+from cgplib.engine import State
+from cgplib.engine.code import simplify, workspace
+from cgplib.engine.machine import as_columns, machine, pack_bits, run_all, unpack_bits
+from cgplib.functions import ZERO, Function
+
+if TYPE_CHECKING:
+    from cgplib.representations.base import Genotype
+
+
+@dataclass(frozen=True)
+class Interface:
+    """All that a representation knows of a problem: what goes in, what comes out, what to use."""
+
+    functions: tuple[Function, ...]
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    constants: tuple[float, ...] = ()
+    fallback: float = 1.0  # what a real function gives in place of NaN or infinity
+
+    @property
+    def kind(self) -> str:
+        return self.functions[0].kind
+
+    @property
+    def terminals(self) -> int:
+        """The number of slots that are filled before any instruction runs."""
+        return len(self.inputs) + len(self.constants)
+
+    @property
+    def operations(self) -> tuple[Function, ...]:
+        """What an instruction's first number selects from."""
+        return (*self.functions, ZERO)
+
+    @cached_property
+    def arity(self) -> int:
+        """The operands that each instruction has; a function that needs fewer ignores the rest."""
+        return max(2, *(function.arity for function in self.functions))
+
+    def workspace(self, capacity: int) -> State:
+        arities = np.array([function.arity for function in self.operations], np.uint32)
+        return workspace(arities, self.terminals, len(self.outputs), capacity)
+
+    def machine(self, capacity: int, columns: np.ndarray) -> State:
+        space = self.workspace(capacity)
+        return machine(space, self.operations, columns, self.constants, self.fallback)
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """A list of instructions over numbered slots.
+
+    The inputs and constants fill the first slots, and each instruction fills the next one. The
+    list runs `passes` times; a slot that has not been filled yet holds 0.
+    """
+
+    interface: Interface
+    instructions: np.ndarray  # a row each: function, operand, operand, ...
+    outputs: np.ndarray  # slots
+    passes: int = 1
+    genotype: Genotype | None = field(default=None, repr=False)  # where it came from, if known
+
+    @classmethod
+    def from_code(cls, interface: Interface, code: np.ndarray, **rest: Any) -> Program:
+        code, count = code[1 : code[0]].astype(np.int64), len(interface.outputs)
+        return cls(interface, code[:-count].reshape(-1, 1 + interface.arity), code[-count:], **rest)
+
+    def code(self) -> np.ndarray:
+        """The program as kernels take it. They trust its numbers, so these are checked here."""
+        interface, instructions = self.interface, np.asarray(self.instructions)
+        slots = np.concatenate([instructions[:, 1:].ravel(), self.outputs])
+        if (
+            instructions.shape[1] != 1 + interface.arity
+            or len(self.outputs) != len(interface.outputs)
+            or not np.isin(instructions[:, 0], range(len(interface.operations))).all()
+            or not 0 <= slots.min() <= slots.max() < interface.terminals + len(instructions)
+        ):
+            raise ValueError("the program names a function, slot or output that does not exist")
+        length = 1 + instructions.size + len(self.outputs)
+        return np.concatenate([[length], instructions.ravel(), self.outputs]).astype(np.uint32)
+
+    def steps(self) -> Iterator[tuple[int, Function, list[int]]]:
+        """Each instruction as the slot it fills, its function, and the slots it reads."""
+        operations = self.interface.operations
+        rows = self.instructions.tolist()
+        for slot, (function, *operands) in enumerate(rows, self.interface.terminals):
+            yield slot, operations[function], operands[: operations[function].arity]
+
+    def active(self) -> set[int]:
+        """The slots that some output depends on."""
+        reads = {slot: operands for slot, _, operands in self.steps()}
+        found, waiting = set(), self.outputs.tolist()
+        while waiting:
+            if (slot := waiting.pop()) not in found:
+                found.add(slot)
+                waiting += reads.get(slot, [])
+        return found
+
+    @property
+    def size(self) -> int:
+        """The number of active instructions."""
+        active = self.active()
+        return sum(slot in active and function != ZERO for slot, function, _ in self.steps())
+
+    def pruned(self) -> Program:
+        """The same function in one pass, without cycles or inactive instructions."""
+        capacity = 1 + len(self.instructions) * self.passes
+        unrolled, pruned = self.interface.workspace(capacity), self.interface.workspace(capacity)
+        simplify(unrolled, pruned, self.code(), self.passes)
+        return Program.from_code(self.interface, pruned.code)
+
+    def renamed(self, inputs: Any = None, outputs: Any = None) -> Program:
+        old = self.interface
+        new = replace(
+            old, inputs=tuple(inputs or old.inputs), outputs=tuple(outputs or old.outputs)
+        )
+        if (len(new.inputs), len(new.outputs)) != (len(old.inputs), len(old.outputs)):
+            raise ValueError(f"give {len(old.inputs)} input and {len(old.outputs)} output names")
+        return replace(self, interface=new, genotype=None)
+
+    def __call__(self, rows: Any) -> np.ndarray:
+        """Run on a (rows, inputs) table, giving a (rows, outputs) array."""
+        table = self._table(rows)
+        boolean = self.interface.kind == "boolean"
+        columns = as_columns(pack_bits(table) if boolean else table)
+        results = np.empty((len(self.outputs), *columns.shape[1:]), np.uint64)
+        runner = self.interface.machine(len(self._acyclic), columns)
+        run_all(runner, self._acyclic, results)
+        values = results.reshape(len(results), -1).T
+        if boolean:
+            return unpack_bits(values, len(table)).astype(np.int64)
+        return values[: len(table)].view(np.float64)
+
+    @cached_property
+    def _acyclic(self) -> np.ndarray:
+        return self.pruned().code()
+
+    def _table(self, rows: Any) -> np.ndarray:
+        names = self.interface.inputs
+        if self.interface.kind == "action":
+            raise TypeError("this program acts on a lawn or tape; see problem.walk(program)")
+        if len(set(names)) == len(names) and set(names) <= set(getattr(rows, "columns", ())):
+            rows = rows[list(names)]  # a DataFrame's columns go by name, in any order
+        if np.ndim(rows) == 1 and len(names) > 1 and len(rows) in (0, len(names)):
+            rows = np.reshape(rows, (-1, len(names)))
+        table = (checks.bits if self.interface.kind == "boolean" else checks.table)("rows", rows)
+        if table.shape[1] != len(names):
+            raise ValueError(f"the program has {len(names)} inputs, not {table.shape[1]}")
+        return table
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Program) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def _identity(self) -> tuple:
+        return self.interface, self.passes, tuple(self.instructions.flat), tuple(self.outputs)
+
+    def __repr__(self) -> str:
+        repeats = f", {self.passes} passes" if self.passes > 1 else ""
+        return f"<Program: {self.size} active instructions{repeats}>"
+
+    def __str__(self) -> str:
+        """The active instructions, a line each."""
+        names = [*self.interface.inputs, *(f"{c:.6g}" for c in self.interface.constants)]
+        prefix = "n"
+        while any(name.startswith(prefix) and name[len(prefix) :].isdigit() for name in names):
+            prefix += "_"
+        names += [f"{prefix}{slot}" for slot, _, _ in self.steps()]
+        active = self.active()
+        lines = [
+            f"{names[slot]} = {function.template.format(*(names[k] for k in operands))}"
+            for slot, function, operands in self.steps()
+            if slot in active
+        ]
+        if self.passes > 1:
+            lines = [f"repeat {self.passes} times, from zeros:", *(f"    {x}" for x in lines)]
+        outputs = zip(self.interface.outputs, self.outputs, strict=True)
+        return "\n".join(lines + [f"{name} = {names[slot]}" for name, slot in outputs])
+
+    def _repr_mimebundle_(self, **_: Any) -> dict:
+        from cgplib.display import mimebundle
+
+        return mimebundle(self)

@@ -1,0 +1,94 @@
+"""Cartesian genetic programming: a grid of nodes, each reading from earlier columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cgplib import checks
+from cgplib.engine import Kernel, State, kernel
+from cgplib.engine.code import DECODE
+from cgplib.program import Interface, Program
+from cgplib.representations.base import MAX_NODES, Genotype
+from cgplib.representations.genes import FixedGenes, Ranges
+from cgplib.representations.mutations import Mutation, PointMutation, as_mutation
+
+
+@dataclass(frozen=True)
+class CGP(FixedGenes):
+    """Genes: for each node its function and then its connections, and last the outputs.
+
+    Nodes are numbered down each column in turn. A node reads the inputs and the `levels_back`
+    columns before its own (by default, all of them). The outputs start on the last nodes;
+    with `outputs="last"` they stay there.
+    """
+
+    nodes: int = 100
+    rows: int = 1
+    levels_back: int | None = None
+    mutation: Mutation = PointMutation(0.03)
+    outputs: str = "evolved"
+
+    def __post_init__(self) -> None:
+        check_graph(self)
+        checks.whole_number("rows", self.rows, 1, self.nodes)
+        if self.nodes % self.rows:
+            raise ValueError(f"{self.nodes} nodes do not fill {self.rows} rows evenly")
+        if self.levels_back is not None:
+            checks.whole_number("levels_back", self.levels_back, 1)
+
+    @property
+    def columns(self) -> int:
+        return self.nodes // self.rows
+
+    def ranges(self, interface: Interface) -> Ranges:
+        column = np.arange(self.nodes) // self.rows
+        visible = np.minimum(column, min(self.levels_back or self.nodes, self.nodes))
+        return graph_ranges(
+            interface, visible * self.rows, (column - visible) * self.rows, self.outputs
+        )
+
+    def decoder(self, interface: Interface) -> tuple[Kernel, int]:
+        return Kernel(_decode, _NOTHING, DECODE), self.nodes
+
+    def program(self, genotype: Genotype) -> Program:
+        return Program.from_code(genotype.interface, genotype.packed, genotype=genotype)
+
+
+_NOTHING = State()
+
+
+@kernel
+def _decode(_: State, genotype: np.ndarray) -> np.ndarray:
+    return genotype  # it already is a list of instructions
+
+
+def check_graph(settings: FixedGenes) -> None:
+    checks.whole_number("nodes", vars(settings)["nodes"], 1, MAX_NODES)
+    checks.one_of("outputs setting", vars(settings)["outputs"], ("evolved", "last"))
+    object.__setattr__(settings, "mutation", as_mutation(settings.mutation))
+
+
+def last_slots(interface: Interface, nodes: int) -> np.ndarray:
+    """Where the outputs start: on the last nodes."""
+    slots = interface.terminals + nodes
+    return (np.arange(slots - len(interface.outputs), slots) % slots).astype(np.uint32)
+
+
+def graph_ranges(
+    interface: Interface, visible: np.ndarray, skipped: np.ndarray, outputs: str
+) -> Ranges:
+    """For nodes that each read the terminals and `visible` nodes after the first `skipped`."""
+    nodes, count = len(visible), len(interface.outputs)
+    if outputs == "last" and count > nodes:
+        raise ValueError(f"{count} outputs on the last nodes need at least {count} nodes")
+    choices, gaps = np.zeros((2, nodes, 1 + interface.arity), np.uint32)
+    choices[:, 0] = len(interface.functions)
+    choices[:, 1:] = interface.terminals + visible[:, None]
+    gaps[:, 1:] = skipped[:, None]
+    return Ranges(
+        choices=np.append(choices, np.full(count, interface.terminals + nodes, np.uint32)),
+        skipped=np.append(gaps, np.zeros(count, np.uint32)),
+        random=choices.size,
+        mutable=choices.size + (count if outputs == "evolved" else 0),
+        ending=last_slots(interface, nodes),
+    )

@@ -1,0 +1,51 @@
+"""Directed cyclic graphs: CGP in which a node may read any node, itself included."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cgplib import checks
+from cgplib.engine import Kernel, State, kernel
+from cgplib.engine.code import DECODE, unroll
+from cgplib.program import Interface, Program
+from cgplib.representations.base import MAX_NODES, Genotype
+from cgplib.representations.cgp import check_graph, graph_ranges
+from cgplib.representations.genes import FixedGenes, Ranges
+from cgplib.representations.mutations import Mutation, OneGene
+
+
+@dataclass(frozen=True)
+class DCG(FixedGenes):
+    """Genes as in CGP. For each fitness case the nodes start at 0 and run in order, `passes` times."""
+
+    nodes: int = 16
+    passes: int = 5
+    mutation: Mutation = OneGene(0.9)
+    outputs: str = "last"
+
+    def __post_init__(self) -> None:
+        check_graph(self)
+        checks.whole_number("passes", self.passes, 1, MAX_NODES // self.nodes)
+
+    def ranges(self, interface: Interface) -> Ranges:
+        if interface.kind == "action":
+            raise ValueError(
+                "DCG has no meaning on a lawn or tape: a node acts by first running the nodes "
+                "that it reads, so a cycle would never end"
+            )
+        everything = np.full(self.nodes, self.nodes)
+        return graph_ranges(interface, everything, np.zeros(self.nodes), self.outputs)
+
+    def decoder(self, interface: Interface) -> tuple[Kernel, int]:
+        capacity = 1 + self.nodes * self.passes
+        graph = State(space=interface.workspace(capacity), passes=self.passes)
+        return Kernel(_decode, graph, DECODE), capacity
+
+    def program(self, genotype: Genotype) -> Program:
+        interface, code = genotype.interface, genotype.packed
+        return Program.from_code(interface, code, passes=self.passes, genotype=genotype)
+
+
+@kernel
+def _decode(graph: State, genotype: np.ndarray) -> np.ndarray:
+    return unroll(graph.space, genotype, graph.passes)

@@ -1,0 +1,1 @@
+"""Searches, which know nothing of what they mutate or score."""

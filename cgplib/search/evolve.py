@@ -1,0 +1,108 @@
+"""Runs a search until it has solved the problem or spent its budget."""
+
+import math
+import threading
+import time
+from typing import Any
+
+from cgplib import checks
+from cgplib.problems import Problem
+from cgplib.representations import Genotype, Representation
+from cgplib.search.base import Search
+from cgplib.search.run import Evolution, Run
+
+SLICE = 0.03  # seconds in a kernel between looks at the clock, the Stop button and Ctrl-C
+PATIENCE = 1.0  # seconds before a progress bar appears by itself
+
+
+def evolve(
+    problem: Problem,
+    representation: Representation | None = None,
+    *,
+    search: Search | None = None,
+    seed: int | None = None,
+    max_evaluations: int | None = None,
+    max_generations: int | None = None,
+    max_seconds: float | None = None,
+    start: Run | Genotype | None = None,
+    progress: bool | None = None,
+    stop: threading.Event | None = None,
+) -> Run:
+    """Evolve a program. The same seed gives the same run.
+
+    With no budget, a problem with a known solution runs until it is solved, and any other for
+    `problem.default_evaluations`. `start` goes on from an earlier run, with a fresh budget, or
+    from a genotype. Ctrl-C, or setting `stop`, ends the run and keeps the best so far.
+    """
+    if max_seconds is not None and not max_seconds > 0:
+        raise ValueError(f"max_seconds must be above 0, not {max_seconds!r}")
+    evolution = Evolution(problem, representation, search=search, seed=seed, start=start)
+    if (max_evaluations, max_generations, max_seconds) == (None, None, None):
+        max_evaluations = problem.default_evaluations and max(
+            problem.default_evaluations, evolution.search.initial
+        )
+    allowed, reason = _allowance(evolution, start, max_evaluations, max_generations)
+    last, began = evolution.generations + allowed, time.perf_counter()
+    bar, step = None, 1
+    try:
+        while not evolution.solved and evolution.generations < last:
+            elapsed = time.perf_counter() - began
+            if stop is not None and stop.is_set():
+                return evolution.result("interrupted")
+            if max_seconds is not None and elapsed >= max_seconds:
+                return evolution.result("max_seconds")
+            if progress or (progress is None and elapsed > PATIENCE):
+                bar = _show(bar, evolution, last, progress)
+            evolution.advance(int(min(step, last - evolution.generations)))
+            took = time.perf_counter() - began - elapsed
+            step = max(1, int(step * min(16, SLICE / max(took, 1e-9))))
+    except KeyboardInterrupt:
+        reason = "interrupted"
+    finally:
+        if bar is not None:
+            bar.close()
+    return evolution.result(reason)
+
+
+def _allowance(
+    evolution: Evolution,
+    start: Run | Genotype | None,
+    evaluations: float | None,
+    generations: int | None,
+) -> tuple[float, str]:
+    """The whole generations that the budgets allow, and which budget is the tighter."""
+    allowances = [(math.inf, "solved")]
+    if evaluations is not None:
+        spent = 0 if isinstance(start, Run) else evolution.evaluations
+        evaluations = (
+            int(evaluations)
+            if isinstance(evaluations, float) and evaluations.is_integer()
+            else evaluations
+        )
+        checks.whole_number("max_evaluations", evaluations, spent)
+        allowances.append(
+            ((evaluations - spent) // evolution.search.per_generation, "max_evaluations")
+        )
+    if generations is not None:
+        checks.whole_number("max_generations", generations, 0)
+        allowances.append((generations, "max_generations"))
+    return min(allowances)
+
+
+def _show(bar: Any, evolution: Evolution, last: float, progress: bool | None) -> Any:
+    if bar is None:
+        from tqdm.auto import tqdm
+
+        to_come = (last - evolution.generations) * evolution.search.per_generation
+        bar = tqdm(
+            desc=evolution.problem.name,
+            initial=evolution.evaluations,
+            total=None if math.isinf(to_come) else evolution.evaluations + to_come,
+            unit=" evaluations",
+            unit_scale=True,
+            leave=False,
+            disable=False if progress else None,  # None: shown in a terminal or notebook only
+        )
+    bar.set_postfix_str(f"error {evolution.error:.6g}", refresh=False)
+    bar.update(evolution.evaluations - bar.n)
+    return bar

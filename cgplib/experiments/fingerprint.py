@@ -25,15 +25,15 @@ _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.ge
 
 def fingerprint(value: object) -> str:
     digest = hashlib.sha256()
-    for part in _parts(value, ()):
+    for part in _parts(value, (), {}):
         data = part.encode() if isinstance(part, str) else part
         digest.update(len(data).to_bytes(8, "little"))
         digest.update(data)
     return digest.hexdigest()[:24]
 
 
-def _parts(value: Any, within: tuple[int, ...]) -> Iterator[str | bytes]:
-    """Flatten a value. `within` holds the objects around it, since functions may be recursive."""
+def _parts(value: Any, within: tuple[int, ...], met: dict[Any, int]) -> Iterator[str | bytes]:
+    """Flatten a value, given the objects around it and the functions and classes met so far."""
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or isinstance(value, bool | int | float | complex | str | bytes):
@@ -43,11 +43,15 @@ def _parts(value: Any, within: tuple[int, ...]) -> Iterator[str | bytes]:
     elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
         yield f"array {value.dtype.str} {value.shape}"
         yield value.tobytes()
+    elif isinstance(value, FunctionType | type) and value in met:
+        yield f"again {met[value]}"
     else:
+        if isinstance(value, FunctionType | type):
+            met[value] = len(met)
         kind, contents = _open(value)
         yield f"{kind} {len(contents)}"
         for item in contents:
-            yield from _parts(item, (*within, id(value)))
+            yield from _parts(item, (*within, id(value)), met)
 
 
 def _open(value: Any) -> tuple[str, list[Any]]:
@@ -115,7 +119,7 @@ def _class_contents(kind: type) -> list[Any]:
     members = {
         name: member
         for name, member in vars(kind).items()
-        if name in ("__call__", "__post_init__") or not name.startswith(("__", "_abc_"))
+        if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
     }
     return [members, kind.__bases__]
 

@@ -36,6 +36,7 @@ def repeat(
     executor: Executor | None = None,
     search: Any = None,
     max_evaluations: int | None = None,
+    max_generations: int | None = None,
     max_seconds: float | None = None,
     start: Any = None,
     progress: bool | None = None,
@@ -57,6 +58,7 @@ def repeat(
         "representation": representation,
         "search": search,
         "max_evaluations": max_evaluations,
+        "max_generations": max_generations,
         "max_seconds": max_seconds,
         "start": start,
     }

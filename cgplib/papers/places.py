@@ -53,12 +53,11 @@ def check_writable(folder: Path, purpose: str) -> None:
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replace a file in one step, so that nobody ever finds half of it."""
     data = content.encode() if isinstance(content, str) else content
-    if path.is_file() and path.read_bytes() == data:
-        return
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
-        partial.write_bytes(data)
-        partial.replace(path)
+        if not path.is_file() or path.read_bytes() != data:
+            partial.write_bytes(data)
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -231,7 +231,8 @@ class Command:
             del experiment["resumed"], experiment["read"]  # True of this attempt only.
         folder, note = self.folder, ""
         earlier = Results.read(folder, results.section)
-        if earlier and earlier.full and results.differences(earlier) and not self.replace:
+        changed = earlier and (results.differences(earlier) or results.settings != earlier.settings)
+        if earlier and earlier.full and changed and not self.replace:
             folder = places.workspace() / "results" / "differing"
             note = (
                 f"\n  kept the earlier results and wrote these to {folder}; --replace replaces them"
@@ -281,10 +282,10 @@ def _outcome(results: Results) -> str:
     committed = Results.read(places.committed(), results.section)
     if committed and committed.settings == results.settings:
         if differing := results.differences(committed):
-            text += (
-                f"; {len(differing)} of {len(committed.experiments)} experiments DIFFER from the "
-                f"committed records, first {differing[0]}"
+            some = ", ".join(differing[:3]) + f" and {len(differing) - 3} more" * (
+                len(differing) > 3
             )
+            text += f"; DIFFERENT from the committed records in {some}"
         else:
             text += "; identical to the committed records"
     if inexact:

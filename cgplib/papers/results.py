@@ -83,12 +83,12 @@ class Results:
             return None
 
     def differences(self, earlier: Results) -> list[str]:
-        """The earlier experiments that these results lack or have with other records."""
-        return [
-            name
-            for name, experiment in earlier.experiments.items()
-            if self.experiments.get(name, {}).get("digest") != experiment["digest"]
-        ]
+        """The experiments that only one of the two has, or whose records differ."""
+        ours, theirs = (
+            {name: experiment["digest"] for name, experiment in results.experiments.items()}
+            for results in (self, earlier)
+        )
+        return [name for name in theirs | ours if ours.get(name) != theirs.get(name)]
 
 
 def slug(name: Name) -> str:
@@ -98,8 +98,8 @@ def slug(name: Name) -> str:
 
 
 def parse_records(text: str) -> pd.DataFrame:
-    types = {"error": float, "seconds": float, "genes": str}
-    return pd.read_csv(io.StringIO(text), dtype=types, float_precision="round_trip")
+    # Python's float reads back every bit; the default parser of pandas 2 does not.
+    return pd.read_csv(io.StringIO(text), converters={"error": float, "genes": str})
 
 
 def digest(records: pd.DataFrame) -> str:

@@ -85,6 +85,7 @@ class Study:
         runs: int | None = None,
         search: Any = None,
         max_evaluations: int | None = None,
+        max_generations: int | None = None,
     ) -> pd.DataFrame:
         """`cgplib.repeat`, with a stream of seeds that follows from the study's seed and `name`.
 
@@ -101,6 +102,7 @@ class Study:
             "representation": representation,
             "search": search,
             "max_evaluations": max_evaluations,
+            "max_generations": max_generations,
         }
         settings = {"problem": problem, **options}
         key = fingerprint(settings)

@@ -34,6 +34,7 @@ def of(source, **names):
         "class C:\n def __init__(self): self.k = VALUE\ndef f(): return C().k",
         "class C:\n def __init__(self, k): self.k = k\n def m(self): return self.k\nf = C(VALUE).m",
         "class C:\n @staticmethod\n def m(): return VALUE\ndef f(): return C.m()",
+        "from dataclasses import dataclass\n@dataclass\nclass f(dict):\n k: int = VALUE",
         "import pandas as pd\nk = pd.DataFrame({'a': [VALUE], 'b': ['t']})\ndef f(): return k",
         "import numpy as np\nf = np.array([VALUE, 'a'], dtype=object)",
     ],

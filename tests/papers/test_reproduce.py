@@ -1,0 +1,162 @@
+"""The command's rules. Cells run in this process here; test_notebooks.py uses real kernels."""
+
+import shutil
+import sys
+
+import nbformat
+import pandas as pd
+import pytest
+
+from cgplib import cli
+from cgplib.papers import reproduce as module
+from cgplib.papers.notebooks import Kernels, NotebookError
+from cgplib.papers.reproduce import reproduce, select
+
+PARITY = """\
+ours = study.repeat(("parity", 3, "CGP"), cgp.problems.even_parity(3), cgp.CGP(nodes=nodes))
+study.median_table(4, "<script>")"""
+CONCLUSIONS = """\
+ours = study.runs_of("06_parity")["parity", 3, "CGP"]
+study.claim(11, "All runs succeed.", claims.fact(ours.solved.all(), "Count", str(len(ours))))"""
+
+
+@pytest.fixture(autouse=True)
+def paper(notebook, monkeypatch):
+    def execute(_, book, parameters):
+        first, *cells = nbformat.reads(book.source.decode(), as_version=4).cells
+        scope = book.parameters | parameters
+        try:
+            for cell in cells:
+                exec(cell.source, scope)
+        except ZeroDivisionError as error:
+            raise NotebookError(str(error)) from None
+        return book.source.decode() + "\n", []
+
+    monkeypatch.setattr(Kernels, "execute", execute)
+    monkeypatch.setattr(module, "AT_ONCE", 1)
+    notebook("walker_miller/06_parity", PARITY)
+    notebook("walker_miller/13_conclusions", CONCLUSIONS)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_full_run_writes_the_summary(home):
+    reproduce()
+    scorecard, claims = (pd.read_csv(home / f"figures/{n}.csv") for n in ("scorecard", "claims"))
+    assert (
+        " ".join(scorecard) == "table problem size method published ours ratio verdict runs solved"
+    )
+    records = pd.read_csv(home / "figures/walker_miller/runs/06_parity.parity_3_cgp.csv")
+    assert scorecard.iloc[0, :6].tolist() == [
+        "IV",
+        "parity",
+        3,
+        "CGP",
+        5993,
+        records.evaluations.median(),
+    ]
+    assert claims.values.tolist() == [
+        ["walker_miller", "11. All runs succeed.", "Count", 4, "reproduced"]
+    ]
+    page = (home / "figures/index.html").read_text()
+    assert page.index("All runs succeed") < page.index("Table IV.") < page.index("numba")
+    assert "<script" not in page and "://" not in page and "not the full results" not in page
+
+
+def test_a_fresh_clone_recomputes_and_says_what_it_got(home, capsys):
+    reproduce()
+    reproduce()
+    assert "0 runs computed and 4 resumed; identical" in capsys.readouterr().out
+    shutil.rmtree(home / ".run_cache")
+    reproduce(["parity"], {"runs": 4})  # The notebook's own value: still the full results.
+    assert "4 runs computed; identical to the committed records" in capsys.readouterr().out
+    assert not (home / "results").exists()
+
+
+@pytest.mark.parametrize("overrides", [{"quick": True}, {"runs": 3}, {"seed": 2}, {"nodes": 40}])
+def test_other_settings_never_touch_full_results(home, overrides):
+    reproduce()
+    before = contents(home / "figures") | contents(home / "notebooks")
+    reproduce(["conclusions"], overrides)
+    with pytest.raises(ValueError, match="holds full results"):
+        reproduce([], overrides, out=home / "figures", replace=True)
+    assert before == contents(home / "figures") | contents(home / "notebooks")
+    (page,) = home.glob("results/*/index.html")
+    assert "not the full results" in page.read_text() and "Table IV" in page.read_text()
+
+
+def test_different_records_replace_full_ones_only_on_request(home, notebook, capsys):
+    reproduce()
+    before = contents(home / "figures")
+    notebook("walker_miller/06_parity", "study.repeat('b', cgp.problems.even_parity(2), cgp.CGP())")
+    reproduce(["parity"])
+    assert "DIFFERENT from the committed records in parity_3_cgp, b" in capsys.readouterr().out
+    assert before == contents(home / "figures")
+    assert (home / "results/differing/walker_miller/runs/06_parity.b.csv").exists()
+    reproduce(["parity"], replace=True)
+    assert [path.name for path in home.glob("figures/walker_miller/**/*.csv")] == [
+        "06_parity.b.csv"
+    ]
+
+
+def test_a_failure_leaves_earlier_results_whole(home, notebook, capsys):
+    reproduce()
+    before = contents(home / "figures")
+    notebook("walker_miller/06_parity", PARITY.replace("<script>", "Changed"), "1 / 0")
+    with pytest.raises(NotebookError, match="06_parity failed"):
+        reproduce()
+    assert before == contents(home / "figures")
+    assert "13_conclusions: skipped" in capsys.readouterr().out
+
+
+def test_a_notebook_saved_meanwhile_is_left_alone(home, notebook):
+    path = home / "notebooks/beyond/edited.ipynb"
+    notebook("beyond/edited", f"import pathlib; pathlib.Path({str(path)!r}).write_text('mine')")
+    reproduce(["beyond"])
+    assert path.read_text() == "mine"
+    assert (home / "figures/notebooks/beyond/edited.ipynb").exists()
+
+
+def test_a_second_command_on_the_same_notebook_is_refused(home):
+    with (
+        module._lock(home / "figures", "walker_miller/06_parity"),
+        pytest.raises(ValueError, match="another `cgplib reproduce` is writing"),
+    ):
+        reproduce()
+
+
+def test_sections_go_by_any_natural_name(home, notebook):
+    notebook("beyond/extra")
+    notebook("wilson_banzhaf/06_conclusions")
+    parity = home / "notebooks/walker_miller/06_parity.ipynb"
+    for name in ("Parity", "06_parity", "walker-miller/06", str(parity)):
+        assert select([name]) == [parity]
+    assert len(select([])) == 3
+    with pytest.raises(ValueError, match="ambiguous"):
+        select(["06"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["partiy"], "did you mean 'parity'"),
+        (["-p", "ndoes=5"], "did you mean 'nodes'"),
+        (["-p", "nodes"], "NAME=VALUE"),
+        (["--runs", "0"], "runs must be"),
+        (["--runs", "many"], "--runs"),
+        (["--jobs", "0"], "jobs must be"),
+        (["--quik"], "--quick"),
+        (["--out", "notebooks/walker_miller/06_parity.ipynb/x"], "cannot write results"),
+    ],
+)
+def test_bad_input_is_one_line_before_any_work(home, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(home)
+    monkeypatch.setattr(sys, "argv", ["cgplib", "reproduce", *arguments])
+    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
+    with pytest.raises(SystemExit) as exit:
+        cli.main()
+    error = capsys.readouterr().err
+    assert exit.value.code and message in error and error.count("\n") == 1
+    assert not list(home.rglob("*.runs")) and not (home / "figures").exists()

@@ -26,6 +26,7 @@ from cgplib.search.tournament import Tournament
 
 # Names that bring in pandas, matplotlib or scikit-learn are imported when first used.
 _LAZY = {
+    "display": "cgplib.display",
     "repeat": "cgplib.experiments.repeat",
 }
 

@@ -25,6 +25,7 @@ dependencies:
   - typer>=0.15
   # For the tests
   - distributed>=2025.1
+  - hatchling>=1.26
   - hypothesis>=6.100
   - mypy>=1.11
   - nbval>=0.11

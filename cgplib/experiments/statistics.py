@@ -108,7 +108,7 @@ def effort(sample: Sample, z: float = 0.99) -> Estimate:
     """Koza's computational effort. Under (1+4) this is R·(4i + 1) at the best generation i."""
     if not 0 < z < 1:
         raise ValueError(f"z is a probability between 0 and 1, not {z}")
-    least, most = efforts(values(sample), z), efforts(values(sample, math.inf), z)
+    least, most = (float(efforts(values(sample, cap), z)) for cap in (None, math.inf))
     if math.isinf(most):
         return Estimate(least, "≥")
     return Estimate(most, "" if least == most else "≤")
@@ -161,7 +161,7 @@ def interval(draws: np.ndarray, level: float = 0.95) -> tuple[float, float]:
 
 
 def agreement(sample: Sample, published: float, published_runs: int = 50) -> str:
-    """Whether a median "agrees" with a published one or "differs"; "capped" if ours is unknown.
+    """Whether a median "agrees" with a published one or "differs"; "capped" if caps hide it.
 
     It agrees when ours ÷ published lies within the central 95% of the ratios between two
     replications drawn from our runs, one of our size and one of the paper's.
@@ -169,5 +169,9 @@ def agreement(sample: Sample, published: float, published_runs: int = 50) -> str
     ours = median(sample)
     if ours.bound:
         return "capped"
-    low, high = interval(bootstrap(sample) / bootstrap(sample, size=published_runs, stream=1))
-    return "agrees" if low <= ours / published <= high else "differs"
+    verdicts = set()
+    for numbers in [values(sample)] + [values(sample, NEVER)] * bool(capped(sample)):
+        ratios = bootstrap(numbers) / bootstrap(numbers, size=published_runs, stream=1)
+        low, high = interval(ratios)
+        verdicts.add("agrees" if low <= ours / published <= high else "differs")
+    return verdicts.pop() if len(verdicts) == 1 else "capped"  # Resampled medians reached the cap.

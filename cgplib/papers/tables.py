@@ -55,7 +55,7 @@ class Table:
 
         def line(row: list[str], tag: str) -> str:
             cells = (
-                f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+                f'<{tag} style="text-align:{side}">{_unbroken(html.escape(cell))}</{tag}>'
                 for cell, side in zip(row, sides, strict=True)
             )
             return f"<tr>{''.join(cells)}</tr>"
@@ -113,6 +113,11 @@ def shown(value: Any) -> str:
     if 100 <= size < 1e15 or size.is_integer() and size < 100:
         return f"{value:,.0f}"
     return f"{value:#.3g}"
+
+
+def _unbroken(markup: str) -> str:
+    """Keep a browser from wrapping inside "ECGP-5" or "49 of 50"."""
+    return re.sub(r"\w+-\d+|\d+ of \d+", r'<span style="white-space:nowrap">\g<0></span>', markup)
 
 
 def _plain(value: Any) -> str:

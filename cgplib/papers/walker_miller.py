@@ -74,7 +74,8 @@ def median_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
     titles = {"median": "ME", "mad": "MAD", "iqr": "IQR", "u_vs_cgp": "U"}
     rows: Rows = {}
     for size, ours, theirs in _sizes(numbers, runs):
-        own, paper = rows[size, "ours"], rows[size, "published"] = dict(_solved(ours)), {}
+        own = rows[size, "ours"] = _solved(ours)
+        paper = rows[size, "published"] = {}
         for method, sample in ours.items():
             own[f"{method} ME"] = stats.median(sample)
             own[f"{method} MAD"] = stats.mad(sample)
@@ -139,7 +140,7 @@ def _sizes(numbers: pd.DataFrame, runs: Runs) -> Iterator[tuple[int, Runs, pd.Da
         yield size, ours, numbers[numbers["size"] == size]
 
 
-def _solved(ours: Runs) -> dict[str, str]:
+def _solved(ours: Runs) -> dict[str, Any]:
     return {f"{method} solved": f"{r.solved.sum()} of {len(r)}" for method, r in ours.items()}
 
 
@@ -156,7 +157,7 @@ def _frame(rows: Rows, numbers: pd.DataFrame) -> pd.DataFrame:
 def _caveats(frame: pd.DataFrame, numbers: pd.DataFrame) -> str:
     note = ""
     if (numbers.note == "printed in thousands").any():
-        note += " The paper prints this table in thousands, so its values are rounded."
+        note += " The paper prints this table in thousands, so the published rows are rounded."
     if any(name.endswith(" solved") for name in frame):
         note += (
             " Some runs hit the cap on evaluations: ≥, ≤ and ≈ mark the numbers that this leaves "

@@ -49,6 +49,7 @@ def test_a_cap_in_the_tail_changes_nothing_and_a_lower_one_shows():
     assert f"{stats.median(low):,.0f}" == "≥45"
     assert (stats.capped(tail), stats.capped(low)) == (1, 6)
     assert stats.agreement(low, 45) == "capped"
+    assert stats.agreement(capped_at(65, needed), 200) == "capped"  # Exact, but its spread is not.
     assert stats.mann_whitney(low, needed).u.bound == "≈"
 
 

@@ -1,0 +1,44 @@
+"""Several readings of Walker & Miller's text, side by side against their medians."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from cgplib.experiments.statistics import Estimate
+from cgplib.papers import walker_miller
+from cgplib.papers.walker_miller import Runs
+
+
+def published_values(problem: str, statistic: str = "median") -> dict[str, dict[int, float]]:
+    """The paper's tabulated medians or efforts on a problem, as `{method: {size: value}}`."""
+    numbers = walker_miller.published().query("problem == @problem and statistic == @statistic")
+    tabulated = numbers[numbers.table.isin(walker_miller.NUMERALS)]
+    return {
+        method: dict(zip(rows["size"], rows.value, strict=True))
+        for method, rows in tabulated.groupby("method", sort=False)
+    }
+
+
+def scorecards(readings: Mapping[str, Runs]) -> pd.DataFrame:
+    """The scorecard's rows under each reading. Runs are named `(problem, size, method)`."""
+    tables = walker_miller.published().query("statistic == 'median'").table.unique()
+    return pd.DataFrame(
+        {"reading": reading, **row}
+        for reading, runs in readings.items()
+        for table in tables
+        for row in walker_miller.scores(table, runs)
+    )
+
+
+def side_by_side(cards: pd.DataFrame) -> pd.DataFrame:
+    """A row for each published median, with the ratio to it and the verdict of each reading."""
+    rows: dict[tuple[str, str], dict[str, object]] = {}
+    for card in cards.itertuples():
+        row = rows.setdefault((f"{card.problem} {card.size}", card.method), {})
+        row["Published"] = card.published
+        row[f"{card.reading} ratio"] = Estimate(card.ratio, "≥" * (card.verdict == "capped"))
+        row[f"{card.reading} verdict"] = card.verdict
+    index = pd.MultiIndex.from_tuples(list(rows), names=["Problem", "Method"])
+    return pd.DataFrame(list(rows.values()), index=index, dtype=object)

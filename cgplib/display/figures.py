@@ -1,0 +1,86 @@
+"""Shows a Picture on matplotlib axes, scaled as a whole to the room that they have."""
+
+from typing import Any
+
+import matplotlib.text
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyBboxPatch, PathPatch
+from matplotlib.path import Path
+
+from cgplib.display.shapes import Box, Picture, Text, Wire
+
+PIXELS_PER_INCH = 96
+ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
+
+
+def _points_per_pixel(artist: Any) -> float:
+    (left, _), (right, _) = artist.axes.transData.transform([(0, 0), (1, 0)])
+    return (right - left) * 72 / artist.figure.dpi
+
+
+class _ScaledText(matplotlib.text.Text):
+    pixels: float
+
+    def draw(self, renderer: Any) -> None:
+        self.set_fontsize(max(1, self.pixels * _points_per_pixel(self)))
+        super().draw(renderer)
+
+
+class _ScaledPatch(PathPatch):
+    pixels: float
+
+    def draw(self, renderer: Any) -> None:
+        self.set_linewidth(self.pixels * _points_per_pixel(self))
+        super().draw(renderer)
+
+
+def new_axes(width: float, height: float, **options: Any) -> Axes:
+    import matplotlib.pyplot as plt
+
+    return plt.figure(figsize=(width, height), layout="constrained").add_subplot(**options)
+
+
+def show(picture: Picture, ax: Axes | None = None, title: str | None = None) -> Figure:
+    """Draw a picture on `ax`, or on a new figure of its natural size."""
+    if ax is None:
+        height = picture.height + 16 + 30 * bool(title)
+        ax = new_axes((picture.width + 16) / PIXELS_PER_INCH, height / PIXELS_PER_INCH)
+    ax.set(xlim=(-5, picture.width + 5), ylim=(picture.height + 5, -5), aspect="equal")
+    ax.set_axis_off()
+    for shape in picture.shapes:
+        artist = _text(shape) if isinstance(shape, Text) else _patch(shape)
+        artist.set(in_layout=False, clip_on=False, zorder=1)
+        ax.add_artist(artist)
+    if title:
+        ax.set_title(title, parse_math=False)
+    return ax.figure.figure  # type: ignore[return-value]
+
+
+def _text(shape: Text) -> _ScaledText:
+    text = _ScaledText(
+        shape.x,
+        shape.y + 0.35 * shape.size,
+        shape.text,
+        color=shape.colour,
+        horizontalalignment=ALIGNMENTS[shape.anchor],
+        fontweight="bold" if shape.bold else "normal",
+        parse_math=False,
+    )
+    text.pixels = shape.size
+    return text
+
+
+def _patch(shape: Box | Wire) -> _ScaledPatch:
+    if isinstance(shape, Box):
+        rounding = f"round,pad=0,rounding_size={shape.radius}" if shape.radius else "square,pad=0"
+        path, edge = FancyBboxPatch(shape[:2], *shape[2:4], rounding).get_path(), shape.edge
+    else:
+        step = Path.CURVE4 if shape.curved else Path.LINETO
+        path = Path(shape.points, [Path.MOVETO] + [step] * (len(shape.points) - 1))
+        edge = shape.colour
+    patch = _ScaledPatch(
+        path, facecolor=shape.fill, edgecolor=edge, linestyle="--" if shape.dashed else "-"
+    )
+    patch.pixels = shape.line
+    return patch

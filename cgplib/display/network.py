@@ -1,0 +1,160 @@
+"""What a drawing shows of any program or genotype: units, and the links between them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from cgplib.functions import ZERO
+from cgplib.program import Interface, Program
+from cgplib.representations import ECGP, LGP, Genotype
+from cgplib.representations.ecgp.structure import Graph, Link
+
+Drawable = Program | Genotype
+NUMERALS = ("0", "I", "II")  # the paper's names for the node types
+
+
+@dataclass(frozen=True)
+class Unit:
+    kind: str  # "input", "node", "module" or "output"
+    label: str
+    links: tuple[Link, ...] = ()
+    active: bool = False
+    live: frozenset[int] = frozenset()  # the links that an output depends on
+    ports: int = 1
+    tag: str = ""  # its address, as genes give it
+    function: int = -1
+
+
+Network = dict[int, Unit]  # by address; the outputs come last
+
+
+def genotype_of(thing: Drawable) -> Genotype | None:
+    if not isinstance(thing, Drawable):
+        raise TypeError(f"give a program or a genotype, such as run.program, not {thing!r}")
+    return thing if isinstance(thing, Genotype) else thing.genotype
+
+
+def program_of(thing: Drawable) -> Program:
+    return thing.program if isinstance(thing, Genotype) else thing
+
+
+def module_name(function: int) -> str:
+    return f"M{function}"
+
+
+def terminal_names(interface: Interface) -> list[str]:
+    return [*interface.inputs, *(f"{constant:.4g}" for constant in interface.constants)]
+
+
+def networks(thing: Drawable) -> tuple[Network, dict[int, Network]]:
+    """The main graph, and for ECGP each module under its function number."""
+    genotype = genotype_of(thing)
+    if genotype is not None and isinstance(genotype.representation, ECGP):
+        return _embedded(genotype.interface, genotype.representation.graphs(genotype))
+    program = program_of(thing)
+    active, interface = program.active(), program.interface
+    network = {
+        slot: Unit("input", name, active=slot in active, tag=str(slot))
+        for slot, name in enumerate(terminal_names(interface))
+    }
+    tags = {}
+    if genotype is not None and isinstance(genotype.representation, LGP):
+        targets = [f"r{line.target}" for line in genotype.representation.instructions(genotype)]
+        tags = dict(enumerate([""] * (interface.terminals + 1) + targets))
+        network = {slot: replace(unit, tag="") for slot, unit in network.items()}
+    for slot, function, operands in program.steps():
+        kind, name = ("input", "0") if function is ZERO else ("node", function.name)
+        links = tuple((operand, 0) for operand in operands)
+        live = frozenset(range(len(links)) if slot in active else ())
+        network[slot] = Unit(kind, name, links, slot in active, live, tag=tags.get(slot, str(slot)))
+    _add_outputs(network, interface.outputs, [(slot, 0) for slot in program.outputs.tolist()])
+    return network, {}
+
+
+def _add_outputs(network: Network, names: Iterable[str], links: Sequence[Link]) -> None:
+    for name, link in zip(names, links, strict=True):
+        network[len(network)] = Unit("output", name, (link,), True, frozenset([0]))
+
+
+def _embedded(interface: Interface, graphs: list[Graph]) -> tuple[Network, dict[int, Network]]:
+    main, *modules = graphs
+    first = len(interface.functions)
+    # For each function and each of its outputs, the operands that the output depends on.
+    needs = {(k, 0): set(range(f.arity)) for k, f in enumerate(interface.functions)}
+
+    def reached(graph: Graph, outputs: Iterable[Link]) -> dict[int, set[int]]:
+        """The addresses behind these outputs, each with its links that matter."""
+        found: dict[int, set[int]] = {}
+        waiting, seen = list(outputs), set()
+        while waiting:
+            source, port = link = waiting.pop()
+            live = found.setdefault(source, set())
+            if source >= graph.inputs and link not in seen:
+                seen.add(link)
+                node = graph.nodes[source - graph.inputs]
+                live |= needs[node.function, port]
+                waiting += [node.links[k] for k in needs[node.function, port]]
+        return found
+
+    for function, module in sorted(enumerate(modules, first), key=lambda pair: pair[1].level):
+        for port, link in enumerate(module.outputs):
+            needs[function, port] = {k for k in reached(module, [link]) if k < module.inputs}
+
+    def network_of(graph: Graph, inputs: Iterable[str], outputs: Iterable[str]) -> Network:
+        found = reached(graph, graph.outputs)
+        network = {
+            k: Unit("input", name, active=k in found, tag=str(k)) for k, name in enumerate(inputs)
+        }
+        for k, (function, kind, links) in enumerate(graph.nodes, graph.inputs):
+            state = k in found, frozenset(found.get(k, ()))
+            if kind:
+                ports, tag = len(modules[function - first].outputs), f"{k} · {NUMERALS[kind]}"
+                name = module_name(function)
+                network[k] = Unit("module", name, links, *state, ports, tag, function)
+            else:
+                primitive = interface.functions[function]
+                links = links[: primitive.arity]
+                network[k] = Unit("node", primitive.name, links, *state, tag=str(k))
+        _add_outputs(network, outputs, graph.outputs)
+        return network
+
+    return network_of(main, terminal_names(interface), interface.outputs), {
+        function: network_of(
+            module,
+            (f"i{k}" for k in range(module.inputs)),
+            (f"o{k}" for k in range(len(module.outputs))),
+        )
+        for function, module in enumerate(modules, first)
+    }
+
+
+def nodes_of(network: Network) -> list[int]:
+    return [address for address, unit in network.items() if unit.kind in ("node", "module")]
+
+
+def without_inactive(network: Network) -> Network:
+    """Only what the outputs depend on. A module keeps its idle inputs, unconnected."""
+    return {address: unit for address, unit in network.items() if unit.active}
+
+
+def decoding_steps(thing: Drawable) -> list[set[int]]:
+    """The addresses known to be active after each step back from the outputs."""
+    network, _ = networks(thing)
+    newest = {address for address, unit in network.items() if unit.kind == "output"}
+    steps = [newest]
+    while newest := {network[a].links[k][0] for a in newest for k in network[a].live} - steps[-1]:
+        steps.append(steps[-1] | newest)
+    return steps
+
+
+def as_far_as(network: Network, known: set[int]) -> Network:
+    """The network midway through decoding: what is not yet known looks inactive."""
+    return {
+        address: replace(
+            unit,
+            active=address in known,
+            live=frozenset(k for k in unit.live if {address, unit.links[k][0]} <= known),
+        )
+        for address, unit in network.items()
+    }

@@ -1,0 +1,149 @@
+"""A picture is a list of boxes, wires and text, in pixels from the top left.
+
+It is made once and shown two ways: as SVG, which is quick enough for live widgets, and on
+matplotlib axes (see figures.py), for PNG and PDF.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from html import escape
+from typing import NamedTuple
+
+from cgplib.display.style import GREY, INK, WHITE
+
+Point = tuple[float, float]
+LETTER = 0.62  # a letter's width as a share of its size: enough for the widest common sans-serif
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    fill: str = "none"
+    edge: str = "none"
+    line: float = 1
+    radius: float = 0
+    dashed: bool = False
+
+
+class Text(NamedTuple):
+    x: float
+    y: float  # of the middle of the letters
+    text: str
+    size: float = 14
+    colour: str = INK
+    anchor: str = "middle"  # or "start" or "end"
+    bold: bool = False
+
+
+class Wire(NamedTuple):
+    """Straight pieces through the points; if curved, a start and then cubic Bézier triples."""
+
+    points: list[Point]
+    colour: str = INK
+    line: float = 1.4
+    dashed: bool = False
+    curved: bool = False
+    fill: str = "none"
+
+
+Shape = Box | Text | Wire
+
+
+def text_width(text: str, size: float = 14) -> float:
+    return len(text) * size * LETTER
+
+
+def shortened(name: str, most: int = 20) -> str:
+    """A user's name on one line; XML has no way to write control characters."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
+@dataclass
+class Picture:
+    width: float = 0
+    height: float = 0
+    shapes: list[Shape] = field(default_factory=list)
+
+    def add(self, *shapes: Shape) -> None:
+        self.shapes += shapes
+
+    def paste(self, other: Picture, x: float, y: float) -> None:
+        """Copy another picture in, and grow to hold it."""
+        for shape in other.shapes:
+            if isinstance(shape, Wire):
+                self.add(shape._replace(points=[(px + x, py + y) for px, py in shape.points]))
+            else:
+                self.add(shape._replace(x=shape.x + x, y=shape.y + y))
+        self.width = max(self.width, x + other.width)
+        self.height = max(self.height, y + other.height)
+
+    def svg(self) -> str:
+        width, height = round(self.width) + 8, round(self.height) + 8
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+            f'viewBox="-4 -4 {width} {height}" font-family="DejaVu Sans,Verdana,sans-serif" '
+            f'text-anchor="middle" font-size="14" fill="{INK}" stroke-linejoin="round">'
+            f'<rect x="-4" y="-4" width="{width}" height="{height}" fill="{WHITE}"/>'
+            f"{''.join(map(_element, self.shapes))}</svg>"
+        )
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def __repr__(self) -> str:
+        return "<Picture>"
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 1):g}"
+
+
+def _element(shape: Shape) -> str:
+    if isinstance(shape, Text):
+        options = f' font-size="{shape.size:g}"' * (shape.size != 14)
+        options += f' fill="{shape.colour}"' * (shape.colour != INK)
+        options += f' text-anchor="{shape.anchor}"' * (shape.anchor != "middle")
+        options += ' font-weight="bold"' * shape.bold
+        x, baseline = _number(shape.x), _number(shape.y + 0.35 * shape.size)
+        return f'<text x="{x}" y="{baseline}"{options}>{escape(shape.text)}</text>'
+    stroke = shape.edge if isinstance(shape, Box) else shape.colour
+    paint = f'fill="{shape.fill}"'
+    paint += f' stroke="{stroke}" stroke-width="{shape.line:g}"' * (stroke != "none")
+    paint += ' stroke-dasharray="5 3"' * shape.dashed
+    if isinstance(shape, Box):
+        x, y, width, height = map(_number, shape[:4])
+        paint += f' rx="{shape.radius:g}"' * (shape.radius > 0)
+        return f'<rect x="{x}" y="{y}" width="{width}" height="{height}" {paint}/>'
+    first, *rest = (f"{_number(x)},{_number(y)}" for x, y in shape.points)
+    return f'<path d="M{first}{"C" if shape.curved else "L"}{" ".join(rest)}" {paint}/>'
+
+
+def label(text: str, size: float = 14, colour: str = GREY, bold: bool = False) -> Picture:
+    width = text_width(text, size) * (1.05 if bold else 0.9)
+    return Picture(width, size * 1.4, [Text(0, size * 0.7, text, size, colour, "start", bold)])
+
+
+def stacked(*pictures: Picture, gap: float = 12) -> Picture:
+    return flowed(pictures, 0, gap)
+
+
+def flowed(pictures: list[Picture] | tuple[Picture, ...], width: float, gap: float = 12) -> Picture:
+    """Side by side, like words, starting a new line at `width`."""
+    page, x, y = Picture(), 0.0, 0.0
+    for picture in pictures:
+        if x and x + picture.width > width:
+            x, y = 0, page.height + gap
+        page.paste(picture, x, y)
+        x += picture.width + gap
+    return page
+
+
+def framed(picture: Picture, colour: str, margin: float = 10) -> Picture:
+    width, height = picture.width + 2 * margin, picture.height + 2 * margin
+    frame = Picture(width, height, [Box(0, 0, width, height, edge=colour, line=2.5)])
+    frame.paste(picture, margin, margin)
+    return frame

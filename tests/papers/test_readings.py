@@ -1,0 +1,25 @@
+import numpy as np
+import pandas as pd
+
+from cgplib.papers import readings
+
+
+def around(median, solved=True):
+    return pd.DataFrame({"evaluations": median * np.geomspace(0.5, 2, 51), "solved": solved})
+
+
+def test_published_values_leave_out_the_experiments_outside_the_tables():
+    efforts = readings.published_values("parity", "effort")
+    assert efforts["ECGP-5"][8] == 4_032_002 and "ECGP-20" not in efforts
+    assert readings.published_values("adder")["CGP"] == {1: 5_923, 2: 132_565, 3: 1_943_585}
+
+
+def test_each_reading_gets_its_own_ratio_and_verdict():
+    one, two = ("adder", 1, "CGP"), ("hiff", 8, "CGP")
+    cards = readings.scorecards(
+        {"A": {one: around(5_923), two: around(250, solved=False)}, "B": {one: around(3 * 5_923)}}
+    )
+    adder, hiff = (row for _, row in readings.side_by_side(cards).iterrows())
+    assert list(adder) == [5_923, 1, "agrees", 3, "differs"]
+    assert (f"{hiff['A ratio']:g}", hiff["A verdict"]) == ("≥2", "capped")
+    assert pd.isna(hiff["B ratio"])

@@ -70,7 +70,9 @@ def reproduce(
         failed = command.run_all(notebooks, jobs or cores(), scheduler)
     if failed:
         raise NotebookError(f"{', '.join(failed)} failed; earlier results of these are untouched")
-    if headline := report.headline(report.scorecard_frame(Results.read_all(folder))):
+    if overrides.get("quick"):
+        print("These quick results show that everything runs; they replicate nothing.")
+    elif headline := report.headline(report.scorecard_frame(Results.read_all(folder))):
         print(headline)
     print(f"Open {folder / 'index.html'}")
 

@@ -31,7 +31,7 @@ def reproduce(
     sections: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[SECTION]...",
+            metavar="SECTION",
             help="Notebooks or papers, such as parity, 06_parity or wilson_banzhaf.",
         ),
     ] = None,

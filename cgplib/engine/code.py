@@ -9,9 +9,9 @@ is its own code.
 
 import numpy as np
 from numba import types
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from cgplib.engine.compiling import State, helper, inline, kernel
+from cgplib.engine.compiling import Fixed, State, helper, inline, kernel
+from cgplib.engine.instructions import move_genes, pick
 
 Genes = types.uint32[::1]
 CHANGE = types.none(Genes)  # create(genotype) and mutate(genotype) work in place
@@ -21,81 +21,95 @@ DECODE = Genes(Genes)  # decode(genotype) -> code
 SCORE = types.Tuple((types.float64, types.boolean))(Genes, types.float64)
 
 
+UNSEEN = (1 << 32) - 1
+
+
 def workspace(arities: np.ndarray, terminals: int, outputs: int, capacity: int) -> State:
     """The shape of some code of up to `capacity` instructions, and room to prune or unroll it."""
     stride = 1 + max(2, int(arities.max()))
-    slots = terminals + capacity
+    renamed = np.full(terminals + capacity, UNSEEN, np.uint32)
+    renamed[:terminals] = range(terminals)
+    order, hint, stack = np.zeros((3, capacity + outputs + 1), np.uint32)
     return State(
         arities=arities,
-        stride=stride,
+        stride=Fixed(stride),
         terminals=terminals,
         outputs=outputs,
-        reached=np.zeros(slots // 64 + 1, np.uint64),  # a bit for each slot
-        renamed=np.arange(slots, dtype=np.uint32),
+        renamed=renamed,  # each slot's number in `code`
+        order=order,  # how many instructions `code` has, then the slot that each came from
+        hint=hint,  # an earlier order
+        stack=stack,
         code=np.empty(1 + capacity * stride + outputs, np.uint32),
     )
 
 
 @inline
-def copy(source: np.ndarray, target: np.ndarray) -> None:
-    for i in range(np.int64(source[0])):
-        target[i] = source[i]
+def unsigned(index: int) -> int:
+    """The same index. Known not to be negative, it needs no code for counting from the end."""
+    return np.int64(np.uint32(index))
 
 
 @inline
-def _bit(slot: int) -> np.uint64:
-    return np.uint64(1) << np.uint64(slot & 63)
+def copy(source: np.ndarray, target: np.ndarray) -> None:
+    move_genes(source, 0, target, 0, source[0])
+
+
+@helper
+def prune(space: State, code: np.ndarray) -> None:
+    """Put the active instructions in `space.code`, each after those that it reads.
+
+    After `take_hint`, the hinted ones come too, active or not.
+    """
+    pruned, renamed, order, stack = space.code, space.renamed, space.order, space.stack
+    for k in range(np.int64(order[0])):
+        renamed[order[1 + k]] = UNSEEN
+    last, hinted, count = max(code[0] - space.outputs, 1), np.int64(space.hint[0]), 0
+    for root in range(hinted + space.outputs):
+        slot = np.int64(space.hint[1 + root] if root < hinted else code[last + root - hinted])
+        if renamed[slot] != UNSEEN or (slot - space.terminals + 1) * space.stride >= last:
+            continue
+        waiting = 0
+        while True:  # depth first
+            at, end = (
+                unsigned(1 + (slot - space.terminals) * space.stride),
+                1 + count * space.stride,
+            )
+            function, missing = code[at], 0
+            for k in range(space.stride - 1, 0, -1):
+                operand = unsigned(pick(k <= space.arities[function], code[at + k], 0))
+                pruned[end + k] = known = renamed[operand]
+                missing = pick(known == UNSEEN, operand, missing)
+            if missing:
+                stack[waiting], waiting, slot = slot, waiting + 1, unsigned(missing)
+                continue
+            pruned[end], renamed[slot], order[1 + count] = function, space.terminals + count, slot
+            count += 1
+            if waiting == 0:
+                break
+            waiting -= 1
+            slot = np.int64(stack[unsigned(waiting)])
+    end = 1 + count * space.stride
+    for k in range(space.outputs):
+        pruned[end + k] = renamed[code[last + k]]
+    pruned[0], order[0] = end + space.outputs, count
 
 
 @inline
 def is_active(space: State, slot: int) -> bool:
-    """Whether the last `find_active` found that an output depends on this slot."""
-    return space.reached[slot >> 6] & _bit(slot) != 0
+    """Whether the last `prune` kept this slot."""
+    return space.renamed[slot] != UNSEEN
 
 
 @inline
-def find_active(space: State, code: np.ndarray) -> None:
-    """Walk back from the outputs, jumping over inactive slots 64 at a time."""
-    reached = space.reached
-    for word in range(len(reached)):
-        reached[word] = 0
-    for at in range(code[0] - space.outputs, np.int64(code[0])):
-        reached[code[at] >> 6] |= _bit(code[at])
-    for word in range(len(reached) - 1, -1, -1):
-        waiting = reached[word]
-        while waiting:
-            slot = 64 * word + 63 - np.int64(leading_zeros(waiting))
-            if slot < space.terminals:
-                return
-            at = 1 + (slot - space.terminals) * space.stride
-            for k in range(space.arities[code[at]]):
-                operand = code[at + 1 + k]
-                reached[operand >> 6] |= _bit(operand)
-            waiting = reached[word] & _bit(slot) - np.uint64(1)
+def take_hint(space: State, code: np.ndarray) -> None:
+    """Expect offspring of this code, which will mostly need its active slots, in its order.
 
-
-@helper
-def prune(space: State, code: np.ndarray) -> np.ndarray:
-    """The same program without its inactive instructions and unused operands."""
-    find_active(space, code)
-    pruned, renamed = space.code, space.renamed
-    end, next_slot = 1, space.terminals
-    for word in range(len(space.reached)):
-        waiting = space.reached[word]
-        while waiting:
-            slot = 64 * word + np.int64(trailing_zeros(waiting))
-            waiting &= waiting - np.uint64(1)
-            if slot >= space.terminals:
-                at = 1 + (slot - space.terminals) * space.stride
-                function = pruned[end] = code[at]
-                for k in range(1, space.stride):
-                    pruned[end + k] = renamed[code[at + k]] * (k <= space.arities[function])
-                renamed[slot] = next_slot
-                end, next_slot = end + space.stride, next_slot + 1
-    for k in range(space.outputs):
-        pruned[end + k] = renamed[code[code[0] - space.outputs + k]]
-    pruned[0] = end + space.outputs
-    return pruned
+    A search that finds nearly everything in place has no surprises for the CPU, and is four
+    times as fast.
+    """
+    space.hint[0] = 0
+    prune(space, code)
+    move_genes(space.order, 0, space.hint, 0, 1 + space.order[0])
 
 
 @helper
@@ -123,6 +137,6 @@ def unroll(space: State, code: np.ndarray, passes: int) -> np.ndarray:
 
 
 @kernel
-def simplify(first: State, second: State, code: np.ndarray, passes: int) -> int:
-    """Unroll, then prune into `second.code`; returns the length."""
-    return prune(second, unroll(first, code, passes))[0]
+def simplify(first: State, second: State, code: np.ndarray, passes: int) -> None:
+    """Unroll, then prune into `second.code`."""
+    prune(second, unroll(first, code, passes))

@@ -88,6 +88,10 @@ class State:
         raise AttributeError(name)
 
 
+class Fixed(int):
+    """A State's field that is built into the machine code: another value compiles anew."""
+
+
 class Kernel:
     """A compiled function bound to its first argument, a State. Other kernels can call it."""
 
@@ -153,6 +157,8 @@ def _pack(value: Any) -> tuple[types.Type, list[int]]:
     """The type that compiled code sees for a field, and the 64-bit words that hold it."""
     if isinstance(value, np.ndarray) and value.flags.c_contiguous:
         return _array_type(value.dtype, value.ndim), [address_of(value), *value.shape]
+    if isinstance(value, Fixed):
+        return types.literal(int(value)), []
     if isinstance(value, int | np.integer) and value >= 0:
         return types.int64, [int(value)]
     if isinstance(value, float):
@@ -178,12 +184,14 @@ class _StateFields(AttributeTemplate):
     key = StateType
 
     def generic_resolve(self, state: StateType, name: str) -> types.Type | None:
-        return state.fields[name][0] if name in state.fields else None
+        return types.unliteral(state.fields[name][0]) if name in state.fields else None
 
 
 @lower_getattr_generic(StateType)
 def _read_field(context: Any, builder: Any, state: StateType, pointer: Any, name: str) -> Any:
     kind, offset = state.fields[name]
+    if isinstance(kind, types.IntegerLiteral):
+        return _WORD(kind.literal_value)
     place = builder.gep(pointer, [_WORD(8 * offset)])
     if isinstance(kind, KernelType):
         return place

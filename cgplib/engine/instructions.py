@@ -1,4 +1,4 @@
-"""Machine instructions that numba has no word for. LLVM supplies plain ones where a CPU lacks them."""
+"""Machine instructions that numba has no word for. LLVM stands in for any that a CPU lacks."""
 
 from typing import Any
 
@@ -27,6 +27,34 @@ def _repeat(builder: Any, value: Any, width: int) -> Any:
 @intrinsic
 def count_ones(typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def pick(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """One of two integers, chosen without a branch: for conditions that no CPU could guess."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        # The empty assembly hides the mask from LLVM, which would turn it back into a branch.
+        hide = ir.FunctionType(_WORD, [_WORD])
+        mask = builder.asm(hide, "", "=r,0", [builder.sext(args[0], _WORD)], side_effect=False)
+        return builder.xor(args[2], builder.and_(builder.xor(args[1], args[2]), mask))
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+@intrinsic
+def move_genes(typing: Any, source: Any, start: Any, target: Any, to: Any, count: Any) -> Any:
+    """target[to : to + count] = source[start : start + count]; the two may overlap."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        old, new = (
+            builder.gep(_data(context, builder, source, args[k], ir.IntType(32)), [args[k + 1]])
+            for k in (0, 2)
+        )
+        cgutils.raw_memmove(builder, new, old, args[4], 4)
+        return context.get_dummy_value()
+
+    return types.none(source, types.int64, target, types.int64, types.int64), generate
 
 
 @intrinsic

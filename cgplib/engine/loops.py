@@ -15,6 +15,7 @@ from cgplib.engine.compiling import Kernel, State, inline, kernel
 from cgplib.engine.instructions import call_c, multiply_add, pointer_to
 from cgplib.functions import FUNCTIONS, ZERO, Function
 
+GROUP = 32  # rows; loops over whole groups need no slow ending for leftovers
 LOOP = types.none(types.int64, types.int64)  # loop(position of the instruction, slot to fill)
 
 
@@ -22,7 +23,7 @@ def registers(code: np.ndarray, addresses: np.ndarray, height: int, fallback: fl
     return State(
         code=code,
         addresses=addresses,  # where each slot's column is
-        height=height,
+        groups=height // GROUP,
         fallback=float(fallback),  # stands in for a result that is not finite
         numpy_loops=_NUMPY_LOOPS,
         numpy_call=np.array([0, 0, 0, height, 8, 8, 8]),  # three columns, their height and steps
@@ -43,7 +44,7 @@ def _array_at(address: int, length: int, dtype: Any) -> np.ndarray:
 
 @inline
 def column(slots: State, slot: int, dtype: Any) -> np.ndarray:
-    return _array_at(slots.addresses[slot], slots.height, dtype)
+    return _array_at(slots.addresses[slot], slots.groups * GROUP, dtype)
 
 
 def _loop(function: Function) -> Any:

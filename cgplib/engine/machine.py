@@ -10,8 +10,8 @@ import numpy as np
 
 from cgplib.engine.code import prune
 from cgplib.engine.compiling import State, address_of, helper, kernel
-from cgplib.engine.instructions import LANES, call_compiled
-from cgplib.engine.loops import column, compile_loop, registers
+from cgplib.engine.instructions import call_compiled
+from cgplib.engine.loops import GROUP, column, compile_loop, registers
 from cgplib.functions import Function
 
 BLOCK = 256  # rows: a few dozen columns of this height fit the CPU's fastest cache
@@ -19,8 +19,8 @@ BLOCK = 256  # rows: a few dozen columns of this height fit the CPU's fastest ca
 
 def aligned(rows: int, width: int, dtype: type) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector load straddles two."""
-    spare = np.zeros(rows * width + LANES, dtype)
-    start = -address_of(spare) // 8 % LANES
+    spare = np.zeros(rows * width + 64, dtype)
+    start = -address_of(spare) % 64 // spare.itemsize
     return spare[start : start + rows * width].reshape(rows, width)
 
 
@@ -28,7 +28,7 @@ def as_columns(table: np.ndarray) -> np.ndarray:
     """A (rows, n) table as n columns, padded to whole blocks of equal height."""
     rows, n = table.shape
     blocks = max(1, -(-rows // BLOCK))
-    height = max(1, -(-rows // (blocks * LANES))) * LANES
+    height = max(1, -(-rows // (blocks * GROUP))) * GROUP
     columns = aligned(n, blocks * height, table.dtype.type)
     columns[:, :rows] = table.T
     return columns.reshape(n, blocks, height)

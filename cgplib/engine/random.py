@@ -4,6 +4,8 @@ import numpy as np
 
 from cgplib.engine.compiling import inline
 
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+
 
 def generator(state: int) -> np.ndarray:
     return np.array([state], np.uint64)
@@ -22,11 +24,23 @@ def scramble(x: np.uint64) -> np.uint64:
 
 
 @inline
-def two_draws(rng: np.ndarray) -> tuple[np.uint32, np.uint32]:
+def reserve(rng: np.ndarray, count: int) -> np.uint64:
+    """Set aside `count` steps of the stream for `draws_at`, so that a loop need not wait on each."""
+    start = rng[0]
+    rng[0] = start + np.uint64(count) * _STEP
+    return start
+
+
+@inline
+def draws_at(start: np.uint64, step: int) -> tuple[np.uint32, np.uint32]:
     """Two independent 32-bit draws for the price of one."""
-    rng[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = scramble(rng[0])
+    bits = scramble(start + np.uint64(step + 1) * _STEP)
     return np.uint32(bits >> np.uint64(32)), np.uint32(bits)
+
+
+@inline
+def two_draws(rng: np.ndarray) -> tuple[np.uint32, np.uint32]:
+    return draws_at(reserve(rng, 1), 0)
 
 
 @inline

@@ -4,6 +4,7 @@ from cgplib.problems.base import Problem
 from cgplib.problems.circuits import adder, comparator, even_parity, multiplier, truth_table
 from cgplib.problems.classes import classification, heart
 from cgplib.problems.curves import mexican_hat, polynomial, regression
+from cgplib.problems.own import fitness, simulation
 from cgplib.problems.walks import hiff, lawnmower
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "classification",
     "comparator",
     "even_parity",
+    "fitness",
     "heart",
     "hiff",
     "lawnmower",
@@ -19,5 +21,6 @@ __all__ = [
     "multiplier",
     "polynomial",
     "regression",
+    "simulation",
     "truth_table",
 ]

@@ -163,7 +163,8 @@ class MexicanHat(Regression):
     @staticmethod
     def target(points: np.ndarray) -> np.ndarray:
         squared_radius = (points**2).sum(axis=1, keepdims=True)
-        return (1 - squared_radius / 4) * np.exp(-squared_radius / 8)
+        # Rounded, because the last digit of exp depends on the CPU.
+        return np.round((1 - squared_radius / 4) * np.exp(-squared_radius / 8), 10)
 
 
 def mexican_hat(

@@ -109,7 +109,8 @@ def _hiff_error(world: State, squares: np.ndarray) -> int:
 @kernel
 def _score(world: State, code: np.ndarray, bound: float) -> tuple[float, bool]:
     space, value, headings = world.space, world.value, world.shift.shape[1]
-    code = prune(space, code)
+    prune(space, code)
+    code = space.code
     for node, at in enumerate(range(1, code[0] - 1, space.stride)):
         slot, kind = space.terminals + node, world.kinds[code[at]]
         world.turns[slot] = value[slot, 0] = value[slot, 1] = 0

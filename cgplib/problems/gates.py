@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cgplib.engine import Kernel, State, kernel
-from cgplib.engine.code import SCORE, prune
+from cgplib.engine.code import SCORE, prune, take_hint
 from cgplib.engine.instructions import apply_gate, count_ones
 from cgplib.engine.machine import aligned
 from cgplib.functions import Function
@@ -31,7 +31,7 @@ def gate_terms(functions: tuple[Function, ...]) -> np.ndarray:
 
 
 def gate_scorer(interface: Interface, capacity: int, words: tuple[np.ndarray, ...]) -> Kernel:
-    """`words` holds the inputs, the wanted outputs and the bits that count, as (words, n) tables."""
+    """`words` holds the inputs, the wanted outputs and the bits that count, each (words, n)."""
     width = 1 if len(words[0]) == 1 else MAX_WORDS
     values = aligned(interface.terminals + capacity, width, np.uint64)
     wanted, care = np.zeros((2, len(interface.outputs), width), np.uint64)
@@ -51,10 +51,14 @@ def gate_scorer(interface: Interface, capacity: int, words: tuple[np.ndarray, ..
 def _scorer(width: int) -> Any:
     def score(circuit: State, code: np.ndarray, bound: float) -> tuple[float, bool]:
         space, values = circuit.space, circuit.values
-        if code[0] > WORTH_PRUNING:
-            code = prune(space, code)
-        last = code[0] - space.outputs
-        for node in range((last - 1) // 3):
+        given = code
+        if given[0] > WORTH_PRUNING:
+            prune(space, given)
+            code = space.code
+        last, needed = max(code[0] - space.outputs, 0), 0
+        for k in range(space.outputs):
+            needed = max(needed, code[last + k] + 1)
+        for node in range(needed - space.terminals):  # no later node can be active
             gate, a, b = code[1 + 3 * node], code[2 + 3 * node], code[3 + 3 * node]
             apply_gate(width, values, space.terminals + node, a, b, circuit.terms, gate)
         wrong = 0
@@ -62,6 +66,8 @@ def _scorer(width: int) -> Any:
             for word in range(width):
                 differs = values[code[last + k] * width + word] ^ circuit.wanted[k * width + word]
                 wrong += count_ones(differs & circuit.care[k * width + word])
+        if given[0] > WORTH_PRUNING and wrong <= bound < np.inf:
+            take_hint(space, given)
         return float(wrong), wrong == 0
 
     return kernel(score, f"{width}_words")

@@ -112,7 +112,7 @@ class Walk(Problem):
         return np.roll(effects[program.outputs[0]][0].visits, self.start, (0, 1))
 
     def walk(self, program: Program) -> Iterator[tuple[str, Square]]:
-        """Each "move", "turn" and "frog" in order, with the square reached. It may go on for ages."""
+        """Each "move", "turn" and "frog" in order, with the square reached. It may take ages."""
         steps = {slot: (function, operands) for slot, function, operands in program.steps()}
         position, heading, values = np.array(self.start), 0, []
         waiting = [(int(program.outputs[0]), False)]
@@ -147,7 +147,7 @@ class Walk(Problem):
 
 
 def hiff_score(tape: str) -> int:
-    """A block of k squares, all 0 or all 1, scores k; the blocks are the tape's halves, and theirs."""
+    """A block of k equal, filled squares scores k. The blocks are the tape, its halves, ..."""
     uniform = tape[0] != "-" and tape == tape[0] * len(tape)
     half = len(tape) // 2
     return len(tape) * uniform + (hiff_score(tape[:half]) + hiff_score(tape[half:]) if half else 0)
@@ -169,7 +169,7 @@ def lawnmower(squares: int, functions: Iterable = ACTIONS) -> Walk:
 
 
 def hiff(bits: int, functions: Iterable = ACTIONS) -> Walk:
-    """Write all zeros or all ones on a blank tape. The error is the distance to the top H-IFF score."""
+    """Fill a blank tape with zeros, or ones. The error is the distance to the top H-IFF score."""
     checks.whole_number("the number of bits", bits, 2, MAX_SQUARES)
     if bits & bits - 1:
         raise ValueError(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cgplib.engine import Kernel, State, kernel
-from cgplib.engine.code import CHANGE, copy, find_active, is_active
+from cgplib.engine.code import CHANGE, copy, is_active, prune
 from cgplib.engine.random import below
 from cgplib.program import Interface
 from cgplib.representations.cgp import CGP
@@ -32,7 +32,7 @@ class SingleActive(Mutation):
 @kernel
 def _single_active(mutation: State, genotype: np.ndarray) -> None:
     space, graph = mutation.space, mutation.graph
-    find_active(graph, genotype)
+    prune(graph, genotype)
     while True:
         gene = below(space.rng, space.mutable)
         change(space, genotype[1:], gene)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from cgplib.engine import Kernel
+from cgplib.engine import Kernel, State, kernel
 from cgplib.engine.random import generator, seeded
 from cgplib.program import Interface, Program
 
@@ -27,6 +27,12 @@ class Kernels(NamedTuple):
     decode: Kernel
     length: int  # of the array that holds a genotype
     capacity: int  # the most instructions that a genotype decodes to
+
+
+@kernel
+def as_it_is(_: State, genotype: np.ndarray) -> np.ndarray:
+    """Decodes a genotype that already is a list of instructions."""
+    return genotype
 
 
 class Representation(ABC):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, kernel
+from cgplib.engine import Kernel, State
 from cgplib.engine.code import DECODE
 from cgplib.program import Interface, Program
-from cgplib.representations.base import MAX_NODES, Genotype
+from cgplib.representations.base import MAX_NODES, Genotype, as_it_is
 from cgplib.representations.genes import FixedGenes, Ranges
 from cgplib.representations.mutations import Mutation, PointMutation, as_mutation
 
@@ -48,18 +48,10 @@ class CGP(FixedGenes):
         )
 
     def decoder(self, interface: Interface) -> tuple[Kernel, int]:
-        return Kernel(_decode, _NOTHING, DECODE), self.nodes
+        return Kernel(as_it_is, State(), DECODE), self.nodes
 
     def program(self, genotype: Genotype) -> Program:
         return Program.from_code(genotype.interface, genotype.packed, genotype=genotype)
-
-
-_NOTHING = State()
-
-
-@kernel
-def _decode(_: State, genotype: np.ndarray) -> np.ndarray:
-    return genotype  # it already is a list of instructions
 
 
 def check_graph(settings: FixedGenes) -> None:

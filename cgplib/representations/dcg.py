@@ -16,7 +16,7 @@ from cgplib.representations.mutations import Mutation, OneGene
 
 @dataclass(frozen=True)
 class DCG(FixedGenes):
-    """Genes as in CGP. For each fitness case the nodes start at 0 and run in order, `passes` times."""
+    """Genes as in CGP. In each fitness case the nodes start at 0 and all run `passes` times."""
 
     nodes: int = 16
     passes: int = 5

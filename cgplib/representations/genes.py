@@ -10,6 +10,7 @@ import numpy as np
 
 from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.code import CHANGE
+from cgplib.engine.instructions import pick
 from cgplib.engine.random import below
 from cgplib.program import Interface
 from cgplib.representations.base import Kernels, Representation
@@ -33,7 +34,7 @@ class Ranges(NamedTuple):
 
 @inline
 def allele(space: State, gene: int, choice: int) -> int:
-    return choice + (choice >= space.terminals) * space.skipped[gene]
+    return choice + pick(choice >= space.terminals, space.skipped[gene], 0)
 
 
 @inline

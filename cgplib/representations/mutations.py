@@ -13,7 +13,7 @@ import numpy as np
 from cgplib import checks
 from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.code import CHANGE
-from cgplib.engine.random import below, scale, two_draws, uniform
+from cgplib.engine.random import below, draws_at, reserve, scale, uniform
 from cgplib.program import Interface
 from cgplib.representations.genes import FixedGenes, allele, change
 
@@ -63,8 +63,9 @@ def redraws(rate: float, genes: int) -> int:
 @kernel
 def _point_mutation(mutation: State, genotype: np.ndarray) -> None:
     space = mutation.space
-    for _ in range(mutation.count):
-        where, what = two_draws(space.rng)
+    stream = reserve(space.rng, mutation.count)
+    for step in range(mutation.count):
+        where, what = draws_at(stream, step)
         gene = scale(where, space.mutable)
         genotype[1 + gene] = allele(space, gene, scale(what, space.choices[gene]))
 

@@ -7,9 +7,10 @@ from numba import types
 
 from cgplib.engine import Kernel, State, helper, inline, kernel
 from cgplib.engine.code import copy
+from cgplib.engine.machine import aligned
 from cgplib.problems import Problem
 from cgplib.representations import Representation
-from cgplib.representations.base import Kernels
+from cgplib.representations.base import Kernels, as_it_is
 
 ADVANCE = types.none(types.int64)  # advance(generations)
 HISTORY = 256  # improvements that a kernel notes before it hands them over
@@ -47,11 +48,12 @@ class Search(ABC):
 
 
 def run_state(kernels: Kernels, score: Kernel, rng: np.ndarray, kept: int) -> State:
-    best, parent, child = np.zeros((3, kernels.length), np.uint32)
+    best, parent, child = aligned(3, kernels.length + -kernels.length % 16, np.uint32)
     return State(
         create=kernels.create,
         mutate=kernels.mutate,
         decode=kernels.decode,
+        decodes=kernels.decode.function is not as_it_is,
         score=score,
         rng=rng,
         best=best,
@@ -69,7 +71,7 @@ def evaluate(run: State, genotype: np.ndarray, bound: float) -> float:
     """Score a genotype. If that is within the bound, and no worse than the best, it is the best."""
     tally = run.tally[0]
     tally.evaluations += 1
-    error, solved = run.score(run.decode(genotype), bound)
+    error, solved = run.score(run.decode(genotype) if run.decodes else genotype, bound)
     if error <= min(bound, tally.error) and solved >= tally.solved:
         tally.error, tally.solved = error, solved
         copy(genotype, run.best)

@@ -49,7 +49,8 @@ class Run:
 
     def __repr__(self) -> str:
         outcome = "solved" if self.solved else f"error {self.error:.6g} ({self.stop_reason})"
-        return f"<{self.problem.name}: {outcome} after {self.evaluations:,} evaluations, seed {self.seed}>"
+        cost = f"{self.evaluations:,} evaluations"
+        return f"<{self.problem.name}: {outcome} after {cost}, seed {self.seed}>"
 
 
 class Evolution:

@@ -15,7 +15,7 @@ from cgplib.search.base import ADVANCE, Search, end_generation, evaluate
 
 @dataclass(frozen=True)
 class Tournament(Search):
-    """Each round, `size` individuals meet, and mutated copies of the better half replace the worse."""
+    """Each round `size` individuals meet, and mutants of the better half replace the worse."""
 
     population: int = 25
     size: int = 4

@@ -16,7 +16,14 @@ from cgplib.representations.cgp import last_slots
 from cgplib.representations.ecgp import structure
 from cgplib.representations.ecgp.flatten import DRAFT, KNOWN, flatten
 from cgplib.representations.ecgp.layout import HEADER, MAIN, PORTS
-from cgplib.representations.ecgp.offspring import ALL, MODULE_MUTATION, OPERATORS, create, mutate
+from cgplib.representations.ecgp.offspring import (
+    ALL,
+    MODULE_MUTATION,
+    OPERATORS,
+    create,
+    mutate,
+    odds,
+)
 from cgplib.representations.ecgp.structure import Graph, Node
 from cgplib.representations.mutations import PointMutation, as_mutation
 
@@ -174,7 +181,7 @@ class ECGP(Representation):
             module_length=module_length,
             length=length,
             rate=float(self.mutation.rate),
-            probabilities=np.array([1.0, *(getattr(self, name) for name in OPERATORS[1:])]),
+            **odds([1.0, *(getattr(self, name) for name in OPERATORS[1:])]),
             **{reading: reading == self.reading for reading in READINGS},
             request=np.array([ALL, 0, 0]),
             chosen=np.empty(first_module + module_length, np.uint32),

@@ -1,4 +1,4 @@
-"""Compress and expand, which never change what a genotype computes, and the module list (IV-B, IV-C)."""
+"""Compress and expand, which never change the function, and the module list (IV-B, IV-C)."""
 
 import numpy as np
 

@@ -15,7 +15,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from cgplib.engine import State, helper, inline
-from cgplib.engine.instructions import SCAN, within
+from cgplib.engine.code import unsigned
+from cgplib.engine.instructions import SCAN, move_genes, pick, within
 
 MODULES, MAIN = 1, 2  # positions in g
 INPUTS, NODES, OUTPUTS, LEVEL, FLAT_SIZE, HEADER = range(6)  # positions in a graph
@@ -41,7 +42,7 @@ def head(function: int, original: bool) -> int:
 
 @inline
 def function_in(head: int) -> int:
-    return (head & HEAD - 1) >> 1
+    return np.int64(head & HEAD - 1) >> 1
 
 
 @inline
@@ -52,7 +53,7 @@ def is_original(head: int) -> bool:
 
 @inline
 def node_at(ecgp: State, graph: int, node: int) -> int:
-    return graph + HEADER + node * ecgp.width
+    return unsigned(graph + HEADER + node * ecgp.width)
 
 
 @inline
@@ -67,15 +68,15 @@ def end_of(ecgp: State, g: np.ndarray, graph: int) -> int:
 
 @inline
 def module_at(ecgp: State, function: int) -> int:
-    return ecgp.first_module + max(function - ecgp.primitives, 0) * ecgp.module_length
+    return unsigned(ecgp.first_module + (function - ecgp.primitives) * ecgp.module_length)
 
 
 @inline
 def about(ecgp: State, g: np.ndarray, function: int, field: int) -> int:
     """A header field of a module, or what a primitive would have there."""
-    of_module = np.int64(g[module_at(ecgp, function) + field])
+    of_module = np.int64(g[module_at(ecgp, max(function, ecgp.primitives)) + field])
     of_primitive = ecgp.arity if field == INPUTS else int(field != LEVEL)
-    return of_primitive if function < ecgp.primitives else of_module
+    return pick(function < ecgp.primitives, of_primitive, of_module)
 
 
 @inline
@@ -109,12 +110,7 @@ def fill(g: np.ndarray, start: int, stop: int, value: int) -> None:
 @inline
 def move(g: np.ndarray, start: int, stop: int, by: int) -> None:
     """Slide g[start:stop] along by `by` places."""
-    if by < 0:
-        for at in range(start, stop):
-            g[np.uint64(at + by)] = g[np.uint64(at)]
-    else:
-        for back in range(1, stop - start + 1):
-            g[np.uint64(stop - back + by)] = g[np.uint64(stop - back)]
+    move_genes(g, start, g, start + by, stop - start)
 
 
 @inline

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cgplib.engine import State, inline, kernel
-from cgplib.engine.random import below, uniform
+from cgplib.engine import State, helper, kernel
+from cgplib.engine.random import below, two_draws
 from cgplib.representations.ecgp.acquisition import (
     compress,
     compress_span,
@@ -46,6 +46,18 @@ POINT_MUTATION, COMPRESS, EXPAND, MODULE_MUTATION, ADD_INPUT, REMOVE_INPUT, ADD_
 ALL = len(OPERATORS)  # in place of one operator: each, with its probability
 
 
+def odds(probabilities: list[float]) -> dict[str, np.ndarray]:
+    """Limits for 32-bit draws: for each operator, and for each subset of the module operators."""
+    subsets = np.ones(1)
+    for probability in probabilities[MODULE_MUTATION:]:
+        subsets = np.append(subsets * (1 - probability), subsets * probability)
+    limits = {
+        "odds": np.array(probabilities),
+        "subset_odds": subsets.cumsum() / subsets.cumsum()[-1],
+    }
+    return {name: (limit * 2**32).astype(np.int64) for name, limit in limits.items()}
+
+
 @kernel
 def create(ecgp: State, g: np.ndarray) -> None:
     set_module_count(ecgp, g, 0)
@@ -61,7 +73,7 @@ def create(ecgp: State, g: np.ndarray) -> None:
         g[outputs_at(ecgp, g, MAIN) + k] = to_node if slot >= ecgp.inputs else link(slot, 0)
 
 
-@inline
+@helper
 def _apply(ecgp: State, g: np.ndarray, operator: int, function: int) -> None:
     """`function` is the module to work on, for the five operators that need one."""
     if operator == POINT_MUTATION:
@@ -94,15 +106,18 @@ def mutate(ecgp: State, g: np.ndarray) -> None:
         _apply(ecgp, g, operator, target)
     else:
         for operator in range(MODULE_MUTATION):
-            if uniform(ecgp.rng) < ecgp.probabilities[operator]:
+            if two_draws(ecgp.rng)[0] < ecgp.odds[operator]:
                 _apply(ecgp, g, operator, 0)
         first, after = ecgp.primitives, function_count(ecgp, g)
         if ecgp.one_module and g[MODULES]:
             first += below(ecgp.rng, g[MODULES])
             after = first + 1
         for function in range(first, after):
-            for operator in range(MODULE_MUTATION, ALL):
-                if uniform(ecgp.rng) < ecgp.probabilities[operator]:
+            draw, subset = two_draws(ecgp.rng)[0], 0  # one draw settles all five operators
+            while draw >= ecgp.subset_odds[subset]:
+                subset += 1
+            for operator in range(MODULE_MUTATION, ALL if subset else 0):
+                if subset >> operator - MODULE_MUTATION & 1:
                     _apply(ecgp, g, operator, function)
     # The paper prunes the list when a winner is promoted. Each offspring has a list of its own
     # here, so pruning it now comes to the same.

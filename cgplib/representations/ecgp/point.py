@@ -1,9 +1,11 @@
-"""Point mutation of a graph, which may be the main genotype or a module (sections IV-C and IV-D)."""
+"""Point mutation of the main genotype or of a module (sections IV-C and IV-D)."""
 
 import numpy as np
 
 from cgplib.engine import State, helper, inline
-from cgplib.engine.random import below, scale, two_draws
+from cgplib.engine.code import unsigned
+from cgplib.engine.instructions import pick
+from cgplib.engine.random import below, draws_at, reserve, scale, two_draws
 from cgplib.representations.ecgp.layout import (
     EMPTY,
     FLAT_SIZE,
@@ -45,7 +47,7 @@ def random_link(ecgp: State, g: np.ndarray, graph: int, node: int) -> int:
     earlier = max(source - inputs, 0)
     ports = about(ecgp, g, function_in(g[node_at(ecgp, graph, earlier)]), OUTPUTS)
     to_node = node_link(ecgp, earlier, scale(which_port, ports))
-    return link(source, 0) if source < inputs else to_node
+    return pick(source < inputs, link(source, 0), to_node)
 
 
 @helper
@@ -105,10 +107,13 @@ def redraw_genes(ecgp: State, g: np.ndarray, graph: int, count: int) -> None:
     """Redraw `count` genes, chosen evenly and with replacement."""
     first, chosen, found = graph + HEADER, ecgp.chosen, 0
     places = end_of(ecgp, g, graph) - first
+    stream, step = reserve(ecgp.rng, 0), 0
     while found < count:  # a draw that lands on padding is written over by the next
-        for draw in two_draws(ecgp.rng):
-            chosen[found] = first + scale(draw, places)
-            found += g[chosen[found]] != EMPTY
+        for draw in draws_at(stream, step):
+            at = chosen[found] = first + scale(draw, places)
+            found += g[unsigned(at)] != EMPTY
+        step += 1
+    reserve(ecgp.rng, step)
     for k in range(count):
         at = np.int64(chosen[k])
         if g[at] < HEAD:

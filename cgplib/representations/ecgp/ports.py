@@ -15,6 +15,7 @@ from cgplib.representations.ecgp.layout import (
     end_of,
     function_in,
     link,
+    links_between,
     module_at,
     most_inputs,
     most_outputs,
@@ -23,7 +24,9 @@ from cgplib.representations.ecgp.layout import (
     node_link,
     outputs_at,
 )
-from cgplib.representations.ecgp.point import redraw_link
+from cgplib.representations.ecgp.point import node_of, redraw_link
+
+_DANGLING = HEAD - 1  # marks a link until all the others have been renumbered
 
 
 @helper
@@ -83,14 +86,11 @@ def remove_output(ecgp: State, g: np.ndarray, function: int) -> None:
     move(g, outputs_at(ecgp, g, module) + gone + 1, end_of(ecgp, g, module), -1)
     g[module + OUTPUTS] -= 1
     for k in range(holders(ecgp, g)):
-        graph, affected = holder(ecgp, k), 0
-        for at in range(node_at(ecgp, graph, 0), end_of(ecgp, g, graph)):
-            ecgp.chosen[affected] = at  # listed without a branch, since few will be
-            to_node = (g[at] >= node_link(ecgp, 0, 0)) & (g[at] < HEAD)
-            source = node_at(ecgp, graph, (g[at] // PORTS - ecgp.first_node) * to_node)
-            affected += to_node & (function_in(g[source]) == function) & (g[at] % PORTS >= gone)
-        for at in ecgp.chosen[:affected]:
-            if g[at] % PORTS == gone:
-                redraw_link(ecgp, g, graph, np.int64(at))
-            else:
-                g[at] -= 1
+        graph = holder(ecgp, k)
+        start, end = node_at(ecgp, graph, 0), end_of(ecgp, g, graph)
+        for caller in _callers(ecgp, g, graph, function):
+            low = node_link(ecgp, node_of(ecgp, g, graph, np.int64(caller)), gone)
+            for at in links_between(ecgp, g, np.int64(caller), end, low, low + PORTS - gone):
+                g[at] = _DANGLING if g[at] == low else g[at] - 1
+        for at in links_between(ecgp, g, start, end, _DANGLING, _DANGLING + 1):
+            redraw_link(ecgp, g, graph, at)

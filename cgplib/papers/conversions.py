@@ -147,7 +147,8 @@ def _allocated(program: Program) -> tuple[_Graph, dict[int, int]]:
 
     reads = {slot: node[1:] for slot, node in enumerate(graph.nodes, first)}
     last_reader = {read: slot for slot in reads for read in reads[slot]}
-    free, register_of = list(range(len(reads))), {}
+    free = list(range(len(reads)))
+    register_of: dict[int, int] = {}
     for slot in reads:
         for read in set(reads[slot]):
             if read >= first and last_reader[read] == slot and read not in outputs:

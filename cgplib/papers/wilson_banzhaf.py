@@ -1,0 +1,131 @@
+"""The plots, tables and sentences that Wilson & Banzhaf's notebooks share.
+
+`results` is always a DataFrame with a row per trial and a column per variant, and `findings`
+maps the number of a claim to its Finding.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import seaborn as sns
+from IPython.display import Markdown
+from matplotlib.figure import Figure
+
+from cgplib.display import draw, shapes, style
+from cgplib.display.graph import graph_picture
+from cgplib.display.strip import strip_picture
+from cgplib.experiments.repeat import run_seeds
+from cgplib.papers.claims import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Finding
+from cgplib.problems import Problem
+from cgplib.representations import Genotype, Representation
+
+Findings = Mapping[int, Finding]
+
+
+def example(
+    representation: Representation,
+    problem: Problem,
+    seed: int,
+    most: Callable[[Genotype], int] = lambda genotype: genotype.program.size,
+) -> Genotype:
+    """A genotype worth drawing. Random ones are often nearly empty, so it is the pick of 30."""
+    return max((representation.random(problem, each) for each in run_seeds(seed, 30)), key=most)
+
+
+def graphs(titled: Mapping[str, Any], *, genes: bool = False, **options: Any) -> Figure:
+    """Programs or genotypes one above the other, all to one scale. The options are `draw`'s."""
+    panels = [
+        shapes.stacked(
+            shapes.label(title, 15, style.INK, bold=True),
+            *([strip_picture(thing, width=620)] if genes else []),
+            graph_picture(thing, **options),
+        )
+        for title, thing in titled.items()
+    ]
+    return draw(shapes.stacked(*panels, gap=28))
+
+
+def box_plot(results: pd.DataFrame, label: str, marks: Mapping[str, float] | None = None) -> Figure:
+    """Notched boxes as the paper describes them, with a labelled line across for each mark."""
+    figure, ax = plt.subplots(figsize=(8, 4.2))
+    sns.boxplot(
+        results,
+        ax=ax,
+        notch=True,
+        whis=1.5,
+        width=0.55,
+        color=style.PALE_BLUE,
+        saturation=1,
+        linecolor=style.INK,
+        medianprops={"color": style.RED, "linewidth": 2},
+        flierprops={"markersize": 4},
+    )
+    for name, value in (marks or {}).items():
+        ax.axhline(value, color=style.GREY, linestyle=":", linewidth=1, zorder=0)
+        ax.text(1.01, value, name, transform=ax.get_yaxis_transform(), va="center", fontsize=9)
+    ax.relim()  # a notch can reach beyond the data
+    ax.autoscale(axis="y")
+    ax.set(ylabel=label)
+    return figure
+
+
+def quartiles(results: pd.DataFrame) -> pd.DataFrame:
+    """The numbers behind a box plot."""
+    names = {0: "Lowest", 0.25: "Q1", 0.5: "Median", 0.75: "Q3", 1: "Highest"}
+    return results.quantile(list(names)).rename(index=names).T.rename_axis("Variant")
+
+
+def readings_table(
+    results: Mapping[str, pd.DataFrame], findings: Mapping[str, Findings]
+) -> pd.DataFrame:
+    """A row per reading of the paper: its trials, each variant's median and each verdict."""
+    rows = {
+        reading: {
+            "Trials": len(trials),
+            **trials.median(),
+            **{f"Claim {number}": each.verdict for number, each in findings[reading].items()},
+        }
+        for reading, trials in results.items()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Reading")
+
+
+def plainly(findings: Findings) -> Markdown:
+    """Each verdict as a sentence, with the comparisons that keep a claim from holding."""
+    words = {
+        REPRODUCED: "holds",
+        CONTRADICTED: "does not hold",
+        INCONCLUSIVE: "is neither confirmed nor refuted",
+    }
+    lines = []
+    for number, finding in findings.items():
+        verdict = finding.verdict
+        lines.append(f"- **Claim {number} {words[verdict]}** in these runs.")
+        deciding = [evidence for evidence, own in finding.parts if own == verdict != REPRODUCED]
+        lines += [f"    - {evidence}" for evidence in deciding]
+    return Markdown("\n".join(lines))
+
+
+def across_readings(findings: Mapping[str, Findings]) -> Markdown:
+    """For each claim, the readings that give each verdict."""
+    lines = []
+    for number in next(iter(findings.values())):
+        readings: dict[str, list[str]] = {}
+        for reading, judged in findings.items():
+            readings.setdefault(judged[number].verdict, []).append(f"*{reading}*")
+        parts = [
+            f"{verdict} under {listed(names) if len(readings) > 1 else 'every reading'}"
+            for verdict, names in readings.items()
+        ]
+        lines.append(f"- **Claim {number}** is {'; '.join(parts)}.")
+    return Markdown("\n".join(lines))
+
+
+def listed(items: Iterable[object]) -> str:
+    """As in a sentence: "a, b and c", or "none"."""
+    *others, last = list(map(str, items)) or ["none"]
+    return f"{', '.join(others)} and {last}" if others else last

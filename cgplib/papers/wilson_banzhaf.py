@@ -67,7 +67,8 @@ def box_plot(results: pd.DataFrame, label: str, marks: Mapping[str, float] | Non
     for name, value in (marks or {}).items():
         ax.axhline(value, color=style.GREY, linestyle=":", linewidth=1, zorder=0)
         ax.text(1.01, value, name, transform=ax.get_yaxis_transform(), va="center", fontsize=9)
-    ax.relim()  # a notch can reach beyond the data
+    for box in ax.patches:  # a notch can reach beyond the data
+        ax.update_datalim(box.get_path().vertices)
     ax.autoscale(axis="y")
     ax.set(ylabel=label)
     return figure

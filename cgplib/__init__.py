@@ -27,6 +27,7 @@ from cgplib.search.tournament import Tournament
 # Names that bring in pandas, matplotlib or scikit-learn are imported when first used.
 _LAZY = {
     "display": "cgplib.display",
+    "widgets": "cgplib.display.widgets",
     "repeat": "cgplib.experiments.repeat",
 }
 
@@ -57,7 +58,7 @@ def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'cgplib' has no attribute {name!r}")
     module = import_module(_LAZY[name])
-    return module if _LAZY[name] == f"cgplib.{name}" else getattr(module, name)
+    return getattr(module, name, module)  # a name in the module, or else the module itself
 
 
 def __dir__() -> list[str]:

@@ -1,14 +1,17 @@
 """Shows a Picture on matplotlib axes, scaled as a whole to the room that they have."""
 
+import io
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib.text
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
 
-from cgplib.display.shapes import Box, Picture, Text, Wire
+from cgplib.display.shapes import Box, Image, Picture, Text, Wire
 
 PIXELS_PER_INCH = 96
 ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
@@ -49,12 +52,38 @@ def show(picture: Picture, ax: Axes | None = None, title: str | None = None) -> 
     ax.set(xlim=(-5, picture.width + 5), ylim=(picture.height + 5, -5), aspect="equal")
     ax.set_axis_off()
     for shape in picture.shapes:
+        if isinstance(shape, Image):
+            x, y, width, height, png = shape
+            ax.imshow(imread(io.BytesIO(png)), extent=(x, x + width, y + height, y))
+            continue
         artist = _text(shape) if isinstance(shape, Text) else _patch(shape)
         artist.set(in_layout=False, clip_on=False, zorder=1)
         ax.add_artist(artist)
     if title:
         ax.set_title(title, parse_math=False)
     return ax.figure.figure  # type: ignore[return-value]
+
+
+def as_png(picture: Picture) -> bytes:
+    return _png(lambda ax: show(picture, ax), picture.width + 10, picture.height + 10, (0, 0, 1, 1))
+
+
+def plotted(plot: Callable[[Any], object], width: float, height: float, **options: Any) -> Picture:
+    """A matplotlib plot as part of a picture. Its margins are fixed, as fitting them is slow."""
+    inside = 68 / width, 48 / height, 1 - 76 / width, 1 - 56 / height
+    png = _png(plot, width, height, (0, 0.07, 1, 0.97) if options else inside, 1.5, **options)
+    return Picture(width, height, [Image(0, 0, width, height, png)])
+
+
+def _png(
+    plot: Callable, width: float, height: float, box: tuple, sharpness: float = 1, **options: Any
+) -> bytes:
+    """Without pyplot, which would show the figure too, and is not for use from a thread."""
+    figure = Figure((width / PIXELS_PER_INCH, height / PIXELS_PER_INCH), layout="none")
+    plot(figure.add_axes(box, **options))
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=PIXELS_PER_INCH * sharpness)
+    return buffer.getvalue()
 
 
 def _text(shape: Text) -> _ScaledText:

@@ -50,5 +50,6 @@ def plot_fit(problem: Regression, program: Program, ax: Any) -> None:
         ax.plot([low, high], [low, high], "-", color=style.GREY, linewidth=1)
         ax.plot(y, outputs(X), "o", color=style.BLUE, markersize=4, alpha=0.6)
         ax.set(xlim=(low, high), ylim=(low, high))
+    ax.locator_params(nbins=5)
     ax.set_xlabel(labels[0], parse_math=False)
     ax.set_ylabel(labels[1], parse_math=False)

@@ -67,13 +67,17 @@ def graph_picture(
     if inactive is None:
         inactive = len(nodes) <= (SMALL_GENOTYPE if isinstance(thing, Genotype) else SMALL_PROGRAM)
     notes = []
+    if known is not None:
+        decoded = as_far_as(network, known)
     if not inactive or _too_large(network):
         network = without_inactive(network)
         if hidden := len(nodes) - len(nodes_of(network)):
             notes.append(f"{hidden:,} of {len(nodes):,} nodes are inactive and not drawn.")
             layout = layout if rows == 1 else "layers"
+    if not inactive:
+        definitions = {k: without_inactive(module) for k, module in definitions.items()}
     if known is not None:
-        network = as_far_as(network, known)
+        network = {address: decoded[address] for address in network}
     if (passes := program_of(thing).passes) > 1:
         notes.append(f"{passes} passes. A dashed wire carries a value from the pass before.")
     parts = [network_picture(network, rows if layout == "grid" else None, marked, values)]
@@ -179,7 +183,8 @@ def _wire(route: Route, points: list[Point], drawn: set[tuple[End, End]]) -> lis
         if (a, b) not in drawn:
             drawn.add((a, b))
             (ax, ay), (bx, by) = points[k : k + 2]
-            reach = 0 if a.place is b.place else 20 if a.side == b.side else abs(bx - ax) / 2
+            turn = min(36, 14 + abs(by - ay) / 5)  # the longer of two U-turns swings wider
+            reach = 0 if a.place is b.place else turn if a.side == b.side else abs(bx - ax) / 2
             path = path or [(ax, ay)]
             path += [(ax + a.side * reach, ay), (bx + b.side * reach, by), (bx, by)]
     colour = style.FAINT if not route.active else style.RED if route.delayed else style.INK

@@ -6,13 +6,13 @@ readers of one signal share its waypoints, as in a circuit diagram.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, count
 from statistics import fmean
 from typing import NamedTuple
 
-from cgplib.display.network import Network, Unit
+from cgplib.display.network import Network, Unit, nodes_of
 
 LANE = 9  # pixels between wires that run side by side
 LEFT, RIGHT = -1, 1
@@ -58,23 +58,42 @@ def port_offset(port: int, ports: int) -> float:
 
 
 def depths(network: Network) -> dict[int, int]:
-    """Each unit's column: one past the units that it reads in the same pass."""
+    """Each unit's column: one past those that it reads, but for the links that close a cycle."""
     column: dict[int, int] = {}
-    for address, unit in network.items():
-        read = (column.get(source, 0) for source, _ in unit.links)
-        column[address] = 0 if unit.kind == "input" else 1 + max(read, default=0)
-    last = max(column.values())
+    entered = set()
+    waiting = sorted(network, key=lambda address: (network[address].active, address))
+    while waiting:
+        address = waiting[-1]
+        read = [source for source, _ in network[address].links if source in network]
+        if address not in entered:
+            entered.add(address)
+            waiting += sorted(set(read) - entered)
+        elif waiting.pop() not in column:
+            past = 1 + max((column.get(source, 0) for source in read), default=0)
+            column[address] = 0 if network[address].kind == "input" else past
+    return column
+
+
+def _columns(network: Network, rows: int | None) -> dict[int, int]:
+    nodes = nodes_of(network)
+    if rows:
+        column = dict.fromkeys(network, 0) | {a: 1 + k // rows for k, a in enumerate(nodes)}
+    else:
+        column = depths(network)
+        # Inactive nodes move right, out of full columns, so that the picture stays low.
+        room = max(3, round(len(nodes) ** 0.5))
+        crowd = Counter(column[address] for address in nodes if network[address].active)
+        for address in (address for address in nodes if not network[address].active):
+            read = (column[s] for s, _ in network[address].links if s in network and s < address)
+            column[address] = next(c for c in count(1 + max(read, default=0)) if crowd[c] < room)
+            crowd[column[address]] += 1
+    last = 1 + max((column[address] for address in nodes), default=0)
     return {a: last if unit.kind == "output" else column[a] for a, unit in network.items()}
 
 
 def arrange(network: Network, rows: int | None) -> tuple[dict[int, Place], list[Route]]:
     """By depth; or, given `rows`, on the grid that the genotype describes."""
-    columns = depths(network)
-    if rows:
-        inner = [a for a, unit in network.items() if unit.kind in ("node", "module")]
-        columns |= {address: 1 + k // rows for k, address in enumerate(inner)}
-        last = 1 + -(-len(inner) // rows)
-        columns |= {a: last for a, unit in network.items() if unit.kind == "output"}
+    columns = _columns(network, rows)
     places = {a: Place(columns[a], height_of(unit)) for a, unit in network.items()}
     routes, trunks = _routes(network, places)
     layers: dict[int, list[Place]] = defaultdict(list)
@@ -90,7 +109,7 @@ def arrange(network: Network, rows: int | None) -> tuple[dict[int, Place], list[
     return places, routes
 
 
-Trunks = dict[tuple[int, int, bool], dict[int, Place]]  # a signal's waypoint in each column
+Trunks = dict[tuple[int, int, bool, int], dict[int, Place]]  # a signal's waypoint in each column
 
 
 def _routes(network: Network, places: dict[int, Place]) -> tuple[list[Route], Trunks]:
@@ -104,7 +123,7 @@ def _routes(network: Network, places: dict[int, Place]) -> tuple[list[Route], Tr
             way = RIGHT if start < stop else LEFT
             ends = [End(places[source], RIGHT, port_offset(port, network[source].ports))]
             for column in range(start + 1, stop) if way == RIGHT else range(start, stop - 1, -1):
-                waypoint = trunks[source, port, delayed].setdefault(column, Place(column))
+                waypoint = trunks[source, port, delayed, way].setdefault(column, Place(column))
                 ends += [End(waypoint, -way), End(waypoint, way)]
             ends.append(End(places[address], LEFT, port_offset(k, len(unit.links))))
             routes.append(Route(ends, k in unit.live, delayed, address))
@@ -139,7 +158,8 @@ def _untangle(layers: list[list[Place]], routes: list[Route]) -> None:
         layer[:] = [place for place, _ in best]
         _settle(layer, [y for _, y in best])
     for layer in (layers + layers[::-1]) * 3:
-        _settle(layer, [wish(place) for place in layer])
+        middle = fmean([place.y for place in layer if place.pulls] or [0])
+        _settle(layer, [wish(place) if place.pulls else middle for place in layer])
 
 
 def _settle(layer: list[Place], wishes: list[float]) -> None:

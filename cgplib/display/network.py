@@ -139,22 +139,29 @@ def without_inactive(network: Network) -> Network:
 
 
 def decoding_steps(thing: Drawable) -> list[set[int]]:
-    """The addresses known to be active after each step back from the outputs."""
+    """The addresses whose genes have been read after each step of decoding.
+
+    Each output is followed in turn, back to the inputs or to nodes that were read before.
+    """
     network, _ = networks(thing)
-    newest = {address for address, unit in network.items() if unit.kind == "output"}
-    steps = [newest]
-    while newest := {network[a].links[k][0] for a in newest for k in network[a].live} - steps[-1]:
-        steps.append(steps[-1] | newest)
+    steps: list[set[int]] = []
+    read: set[int] = set()
+    for output in (address for address, unit in network.items() if unit.kind == "output"):
+        newest = {output}
+        while newest:
+            steps.append(read := read | newest)
+            newest = {a for a in _sources(network, newest) - read if network[a].kind != "input"}
     return steps
 
 
+def _sources(network: Network, readers: set[int]) -> set[int]:
+    return {network[reader].links[k][0] for reader in readers for k in network[reader].live}
+
+
 def as_far_as(network: Network, known: set[int]) -> Network:
-    """The network midway through decoding: what is not yet known looks inactive."""
+    """The network midway through decoding: what has not been reached yet looks inactive."""
+    reached = known | _sources(network, known)
     return {
-        address: replace(
-            unit,
-            active=address in known,
-            live=frozenset(k for k in unit.live if {address, unit.links[k][0]} <= known),
-        )
-        for address, unit in network.items()
+        a: replace(unit, active=a in reached, live=unit.live if a in known else frozenset())
+        for a, unit in network.items()
     }

@@ -6,6 +6,7 @@ matplotlib axes (see figures.py), for PNG and PDF.
 
 from __future__ import annotations
 
+from base64 import b64encode
 from dataclasses import dataclass, field
 from html import escape
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from cgplib.display.style import GREY, INK, WHITE
 
 Point = tuple[float, float]
+LENGTHS = ("x", "y", "width", "height", "size", "line", "radius")
 LETTER = 0.62  # a letter's width as a share of its size: enough for the widest common sans-serif
 
 
@@ -49,7 +51,15 @@ class Wire(NamedTuple):
     fill: str = "none"
 
 
-Shape = Box | Text | Wire
+class Image(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    png: bytes
+
+
+Shape = Box | Text | Wire | Image
 
 
 def text_width(text: str, size: float = 14) -> float:
@@ -81,6 +91,15 @@ class Picture:
         self.width = max(self.width, x + other.width)
         self.height = max(self.height, y + other.height)
 
+    def scaled(self, by: float) -> Picture:
+        picture = Picture(self.width * by, self.height * by)
+        for shape in self.shapes:
+            sizes = {name: by * getattr(shape, name) for name in LENGTHS if name in shape._fields}
+            if isinstance(shape, Wire):
+                sizes["points"] = [(by * x, by * y) for x, y in shape.points]
+            picture.add(shape._replace(**sizes))
+        return picture
+
     def svg(self) -> str:
         width, height = round(self.width) + 8, round(self.height) + 8
         return (
@@ -104,19 +123,23 @@ def _number(value: float) -> str:
 
 def _element(shape: Shape) -> str:
     if isinstance(shape, Text):
-        options = f' font-size="{shape.size:g}"' * (shape.size != 14)
+        options = f' font-size="{shape.size:.3g}"' * (shape.size != 14)
         options += f' fill="{shape.colour}"' * (shape.colour != INK)
         options += f' text-anchor="{shape.anchor}"' * (shape.anchor != "middle")
         options += ' font-weight="bold"' * shape.bold
         x, baseline = _number(shape.x), _number(shape.y + 0.35 * shape.size)
         return f'<text x="{x}" y="{baseline}"{options}>{escape(shape.text)}</text>'
+    if isinstance(shape, Image):
+        x, y, width, height = map(_number, shape[:4])
+        source = f"data:image/png;base64,{b64encode(shape.png).decode()}"
+        return f'<image x="{x}" y="{y}" width="{width}" height="{height}" href="{source}"/>'
     stroke = shape.edge if isinstance(shape, Box) else shape.colour
     paint = f'fill="{shape.fill}"'
-    paint += f' stroke="{stroke}" stroke-width="{shape.line:g}"' * (stroke != "none")
+    paint += f' stroke="{stroke}" stroke-width="{shape.line:.2g}"' * (stroke != "none")
     paint += ' stroke-dasharray="5 3"' * shape.dashed
     if isinstance(shape, Box):
         x, y, width, height = map(_number, shape[:4])
-        paint += f' rx="{shape.radius:g}"' * (shape.radius > 0)
+        paint += f' rx="{shape.radius:.3g}"' * (shape.radius > 0)
         return f'<rect x="{x}" y="{y}" width="{width}" height="{height}" {paint}/>'
     first, *rest = (f"{_number(x)},{_number(y)}" for x, y in shape.points)
     return f'<path d="M{first}{"C" if shape.curved else "L"}{" ".join(rest)}" {paint}/>'

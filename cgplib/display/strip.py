@@ -89,10 +89,10 @@ def strip_picture(
 ) -> Picture:
     """The options are those of `draw_genes`."""
     groups = groups_of(genotype, module, known)
-    changes = _changes(groups, before, module) if before else {}
+    changed = changes(groups, before, module) if before else {}
     skipped = len(groups) - MAX_GROUPS
     shown = groups if skipped <= 0 else groups[: MAX_GROUPS // 2] + groups[-MAX_GROUPS // 2 :]
-    pictures = [_cells(g, changes.get(g.address, ()), g.address in marked) for g in shown]
+    pictures = [_cells(g, changed.get(g.address, ()), g.address in marked) for g in shown]
     if skipped > 0:
         pictures.insert(
             MAX_GROUPS // 2, stacked(Picture(1, 1), label(f"… {skipped:,} more …"), gap=2)
@@ -100,7 +100,9 @@ def strip_picture(
     return flowed(pictures, width, gap=8)
 
 
-def _changes(groups: list[Group], before: Genotype, module: int | None) -> dict[int, list[int]]:
+def changes(
+    groups: list[Group], before: Genotype, module: int | None = None
+) -> dict[int, list[int]]:
     """For each group, the cells that differ from the earlier genotype's."""
     if isinstance(before.representation, LGP):  # one bit can move every later boundary
         bits = map(str, before.genes.tolist())

@@ -125,26 +125,28 @@ def _lawn(problem: Walk, program: Program) -> Picture:
     for (x, y), count in np.ndenumerate(visits):
         fill = style.PALE_GREY if count else style.GREEN
         picture.add(Box(y * cell + 1, x * cell + 1, cell - 2, cell - 2, fill))
-    steps, here = _first_steps(problem, program), problem.start
-    wires = {}
-    for action, there in steps:
-        (ay, ax), (by, bx) = ((np.array(square) + 0.5) * cell for square in (here, there))
+    steps = _first_steps(problem, program)
+    squares = [problem.start, *(square for _, square in steps)]
+    middle = {(x, y): ((y + 0.5) * cell, (x + 0.5) * cell) for x, y in squares}
+    legs = zip((action for action, _ in steps), squares, squares[1:], strict=False)
+    for action, here, there in sorted(set(legs)):
+        (ax, ay), (bx, by) = middle[here], middle[there]
         if action == "frog":
-            wires[action, here, there] = [Wire([(ax, ay), (bx, by)], style.RED, 1, dashed=True)]
+            colour = style.RED if len(steps) < 32 else style.FAINT  # many would hide the rest
+            picture.add(Wire([(ax, ay), (bx, by)], colour, 0.8, dashed=True))
         else:  # in two halves, which part where the lawn wraps around
             dx, dy = (
-                np.sign(d) * cell / 2 * (1 if abs(d) <= cell else -1) for d in (bx - ax, by - ay)
+                d / 2 if abs(d) <= cell else -np.sign(d) * cell / 2 for d in (bx - ax, by - ay)
             )
             halves = [(ax, ay), (ax + dx, ay + dy)], [(bx - dx, by - dy), (bx, by)]
-            wires[action, here, there] = [Wire(half, style.BLUE, 3) for half in halves]
-        here = there
-    picture.add(*(wire for both in wires.values() for wire in both))
-    y, x = (np.array(problem.start) + 0.5) * cell
-    picture.add(Box(x - 7, y - 7, 14, 14, style.INK, style.WHITE, 1.5, radius=7))
-    path = (
-        f"{len(steps)} of {visits.sum():.3g} steps" if visits.sum() < 1e300 else "the first steps"
-    )
-    return stacked(picture, label(summary), label(f"{path}; jumps are dashed", 12), gap=2)
+            picture.add(*(Wire(half, style.BLUE, 4) for half in halves))
+    for order, square in enumerate(dict.fromkeys(squares)):
+        (x, y), (fill, ink) = middle[square], (style.WHITE, style.INK)[:: 1 if order else -1]
+        picture.add(Box(x - 11, y - 9, 22, 18, fill, radius=9), Text(x, y, str(order), 11, ink))
+    key = "In order of first visit; jumps dashed"
+    if len(steps) == MAX_STEPS:
+        key += f"; first {MAX_STEPS} steps"
+    return stacked(picture, label(summary), label(key, 12), gap=2)
 
 
 def tape_picture(tape: str) -> Picture:

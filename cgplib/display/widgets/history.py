@@ -1,0 +1,92 @@
+"""The widgets that change one genotype, a step at a time."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from cgplib import checks
+from cgplib.display.network import networks, nodes_of
+from cgplib.display.widgets.panel import Panel, name_of
+from cgplib.problems import Problem
+from cgplib.program import Program
+from cgplib.representations import Genotype, Representation
+
+MAX_GENES = 20_000
+
+
+class GenotypePanel(Panel):
+    """`genotype` is the one shown, and `before` the one that it was made from."""
+
+    def __init__(
+        self,
+        title: str,
+        problem: Problem,
+        start: Genotype | Representation,
+        kind: type[Representation],
+        seed: int,
+    ) -> None:
+        super().__init__(f"{title} for {name_of(problem)}")
+        start = start.genotype or start if isinstance(start, Program) else start
+        representation = start.representation if isinstance(start, Genotype) else start
+        if not isinstance(representation, kind):
+            wanted = "CGP, ECGP, LGP or DCG" if kind is Representation else kind.__name__
+            raise TypeError(f"the {title} takes a genotype or settings of {wanted}, not {start!r}")
+        checks.whole_number("seed", seed, 0)
+        self.problem, self._seeds = problem, np.random.default_rng(seed)
+        first = start if isinstance(start, Genotype) else representation.random(problem, 0)
+        problem.check_fits(first.interface)
+        if len(first.genes) > MAX_GENES:
+            raise ValueError(
+                f"the {title} shows up to {MAX_GENES:,} genes, not {len(first.genes):,}"
+            )
+        self.history = [first if first is start else self.specimen(representation)]
+        self.genotype.mutated(0)  # compiles now what the controls will need
+
+    @property
+    def genotype(self) -> Genotype:
+        return self.history[-1]
+
+    @property
+    def before(self) -> Genotype | None:
+        return self.history[-2] if len(self.history) > 1 else None
+
+    def next_seed(self) -> int:
+        return int(self._seeds.integers(2**48))
+
+    def specimen(self, representation: Representation) -> Genotype:
+        """Of a few random genotypes, one with both active and inactive nodes to look at."""
+
+        def dullness(genotype: Genotype) -> float:
+            network, _ = networks(genotype)
+            return abs(np.mean([network[a].active for a in nodes_of(network)] or [0]) - 0.7)
+
+        drawn = [representation.random(self.problem, self.next_seed()) for _ in range(12)]
+        return min(drawn, key=dullness)
+
+    def change(self, genotype: Genotype) -> None:
+        self.history.append(genotype)
+        self.refresh()
+
+    def undo(self) -> None:
+        del self.history[max(1, len(self.history) - 1) :]
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Bring the controls and the picture in line with the genotype."""
+        self.redraw()
+
+    def outcome(self) -> str:
+        """What the last change did to the program and its error."""
+        error = self.problem.error(self.genotype.program)
+        if self.before is None:
+            return f"Error {error:.6g}."
+        was = self.problem.error(self.before.program)
+        if self.genotype == self.before:
+            return f"No gene changed. Error {error:.6g}."
+        if self.genotype.program.pruned() == self.before.program.pruned():
+            return f"Silent: the genes changed, but the active program did not. Error {error:.6g}."
+        if error == was:
+            return f"Neutral: the active program changed, but the error is still {error:.6g}."
+        return (
+            f"{'Better' if error < was else 'Worse'}: the error went from {was:.6g} to {error:.6g}."
+        )

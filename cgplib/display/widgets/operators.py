@@ -1,0 +1,178 @@
+"""The ECGP workbench: each operator on a button, with the genotype before and after."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import partial
+from typing import Any
+
+import ipywidgets
+
+from cgplib.display import style
+from cgplib.display.graph import graph_picture, network_picture
+from cgplib.display.network import Network, module_name, networks, nodes_of
+from cgplib.display.shapes import Picture, label, shortened, stacked
+from cgplib.display.widgets.canvas import WHOLE, canvas, split
+from cgplib.display.widgets.history import GenotypePanel
+from cgplib.papers import modules
+from cgplib.problems import Problem
+from cgplib.program import Program
+from cgplib.representations import ECGP, Genotype
+from cgplib.representations.ecgp import OPERATORS
+
+TRIES = 50  # an operator often draws something that its rules forbid, and then does nothing
+MAX_LISTED = 5
+NEEDS = {
+    "compress": "two neighbouring nodes of type 0",
+    "expand": "a node of type I",
+    **dict.fromkeys(["add_input", "add_output"], "a module below its upper bound"),
+    **dict.fromkeys(["remove_input", "remove_output"], "a module above its lower bound"),
+    "module_mutation": "a module",
+}
+
+
+class Workbench(GenotypePanel):
+    """Apply ECGP's operators one at a time. Those for modules act on the chosen module."""
+
+    def __init__(
+        self, problem: Problem, genotype: Genotype | ECGP | None = None, *, seed: int = 1
+    ) -> None:
+        super().__init__("ECGP workbench", problem, genotype or ECGP(7, 3), ECGP, seed)
+        self.ecgp: Any = self.genotype.representation
+        self.ecgp.apply(self.genotype, "compress", 0)  # compiles now, not at the first press
+        self.news = "Choose an operator."
+        self.module = self.control(ipywidgets.Dropdown, "Module", self.redraw, 160)
+        self._list_modules()
+        buttons = [
+            self.button(_title(name), partial(self.apply, name), button_style="primary" * (k < 3))
+            for k, name in enumerate(OPERATORS)
+        ]
+        undo = self.button("Undo", self.undo)
+        line_break = ipywidgets.Box(layout={"width": "100%"})
+        self.assemble(*buttons[:3], undo, line_break, self.module, *buttons[3:])
+
+    def apply(self, operator: str) -> None:
+        for _ in range(TRIES):
+            child = self.ecgp.apply(
+                self.genotype, operator, self.next_seed(), module=self.module.value
+            )
+            if child != self.genotype:
+                self.news = f"{_title(operator)}."
+                return self.change(child)
+        self.news = f"{_title(operator)} needs {NEEDS.get(operator, 'a gene with another value')}."
+        return self.change(self.genotype)
+
+    def undo(self) -> None:
+        self.news = "Undone."
+        super().undo()
+
+    def refresh(self) -> None:
+        self._list_modules()
+        self.redraw()
+
+    def _list_modules(self) -> None:
+        functions, known = list(networks(self.genotype)[1]), len(self.module.options)
+        chosen = self.module.value
+        with self.adjusting():
+            self.module.options = [(module_name(function), function) for function in functions]
+            if functions:
+                is_new = len(functions) > known or chosen not in functions
+                self.module.value = functions[-1] if is_new else chosen
+
+    def poster(self) -> tuple[str, Picture]:
+        seeds = range(TRIES)
+        tried = (self.ecgp.apply(self.genotype, "compress", seed) for seed in seeds)
+        after = next((child for child in tried if child != self.genotype), self.genotype)
+        newest = max(networks(after)[1], default=None)
+        return "Compress: before and after.", _before_and_after(self.genotype, after, newest)
+
+    def scene(self) -> tuple[str, Picture]:
+        picture = _before_and_after(self.before or self.genotype, self.genotype, self.module.value)
+        return f"{self.news} {self.outcome()}", picture
+
+
+def _title(operator: str) -> str:
+    return operator.replace("_", " ").capitalize()
+
+
+def _before_and_after(before: Genotype, after: Genotype, chosen: int | None) -> Picture:
+    (old, old_modules), (new, new_modules) = networks(before), networks(after)
+    panes = [
+        (title, graph_picture(genotype, modules=False, marked=_differences(own, other)))
+        for title, genotype, own, other in (
+            ("Before", before, old, new),
+            ("After", after, new, old),
+        )
+    ]
+    panes.append(("Module list", _module_list(after, new, new_modules, chosen)))
+    for title, own, other in (
+        ("before", old_modules, new_modules),
+        ("after", new_modules, old_modules),
+    ):
+        inside = label("none")
+        if chosen in own:
+            inside = network_picture(
+                own[chosen], marked=_differences(own[chosen], other.get(chosen))
+            )
+        panes.append((f"{'Module' if chosen is None else module_name(chosen)} {title}", inside))
+    top, bottom = split(WHOLE, 0.56)
+    areas = [*split(top, 0.5, across=True), *split(bottom, 0.38, 0.31, across=True)]
+    return canvas(panes, areas)
+
+
+def _differences(own: Network, other: Network | None) -> list[int]:
+    """The units to highlight. Renumbering alone is no difference."""
+    if other is None:
+        return []
+    nodes, others = nodes_of(own), nodes_of(other)
+    if len(nodes) != len(others):  # compress or expand: a span of nodes, or the module for it
+        start = next(
+            a for a in nodes if own[a].kind != other[a].kind or a == min(nodes[-1], others[-1])
+        )
+        return list(range(start, start + 1 + max(0, len(nodes) - len(others))))
+    shift = nodes[0] - others[0]  # a module gained or lost an input
+
+    def genes(network: Network, address: int) -> object:
+        unit = network.get(address)
+        return unit and (unit.label, unit.links, unit.ports)
+
+    if shift:
+        return [nodes[0] - 1] * (shift > 0)
+    return [address for address in own if genes(own, address) != genes(other, address)]
+
+
+def _module_list(
+    genotype: Genotype, main: Network, inside: dict[int, Network], chosen: int | None
+) -> Picture:
+    if chosen is None:
+        return label("Empty. Compress makes a module.")
+    ecgp: Any = genotype.representation
+    uses = Counter(unit.function for unit in main.values())
+    # Wiring can tie a module's inputs together, which makes it something simpler there.
+    wired = {call.module: call.name for call in modules.calls(genotype)}
+    first = max(0, list(inside).index(chosen) - MAX_LISTED + 1)
+    lines = []
+    for function in list(inside)[first : first + MAX_LISTED]:
+        program = ecgp.module_program(genotype, function)
+        name = modules.name_of(program)
+        if name == modules.OTHER and wired.get(function, name) != name:
+            name = f"{wired[function]} as wired"
+        meaning = f"{name}, " * (name != modules.OTHER)
+        heading = f"{module_name(function)}: {meaning}used {uses[function]}×"
+        lines.append(label(heading, 14, style.INK, bold=function == chosen))
+        formulas = _formulas(program)[: 3 if function == chosen else 0]
+        lines += [label(shortened(formula, 40), 14) for formula in formulas]
+    if len(inside) > MAX_LISTED:
+        lines.append(label(f"{len(inside)} modules in all", 13))
+    return stacked(*lines, gap=0)
+
+
+def _formulas(program: Program) -> list[str]:
+    written = list(program.interface.inputs)
+    bracketed = list(written)
+    for _, function, operands in program.steps():
+        text = shortened(function.template.format(*(bracketed[k] for k in operands)), 60)
+        written.append(text)
+        bracketed.append(f"({text})" if function.template.startswith(("{0}", "(")) else text)
+    outputs = zip(program.interface.outputs, program.outputs, strict=True)
+    return [f"{name} = {written[slot]}" for name, slot in outputs]

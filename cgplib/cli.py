@@ -63,6 +63,28 @@ def reproduce(
     reproduce(sections or [], overrides, jobs=jobs, out=out, scheduler=scheduler, replace=replace)
 
 
+@app.command()
+def lab(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="DIR",
+            help="Where your copies of the notebooks live (cgplib-notebooks; in a checkout, "
+            "its own notebooks). Files already there are never replaced.",
+        ),
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
+    port: Annotated[int | None, typer.Option(help="The server's port (8888).")] = None,
+    prepare: Annotated[
+        bool, typer.Option("--prepare", help="Copy and compile, but start no server.")
+    ] = False,
+) -> None:
+    """Open the notebooks in JupyterLab."""
+    from cgplib.classroom.lab import lab
+
+    lab(folder, browser=browser, port=port, prepare=prepare)
+
+
 def _name_and_value(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals:

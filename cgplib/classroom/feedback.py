@@ -1,0 +1,142 @@
+"""Checking an answer. No answer, however wrong, stops a lesson from running on."""
+
+import math
+import reprlib
+import traceback
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from html import escape
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from cgplib import checks
+
+LOOKS = {  # A sign and a colour.
+    "correct": ("✓", "#009E73"),
+    "not yet": ("✗", "#D55E00"),
+    "not tried": ("✎", "#767676"),
+}
+# An exercise's judge takes the answer and what the question was about. It raises Wrong, or
+# returns what a correct answer shows. Beside it stands the hint.
+EXERCISES: dict[str, tuple[Callable[..., str], str]] = {}
+_latest: dict[str, str] = {}  # The status of each exercise in this kernel.
+
+
+class Wrong(Exception):
+    """Says what is amiss with an answer."""
+
+
+class Untried(Exception):
+    """The answer is still the `...` that the lesson came with."""
+
+
+@dataclass(frozen=True, repr=False)
+class Feedback:
+    number: str
+    status: str  # one of LOOKS
+    message: str
+    hint: str
+
+    def __bool__(self) -> bool:
+        return self.status == "correct"
+
+    def __repr__(self) -> str:
+        return f"{LOOKS[self.status][0]} Exercise {self.number}: {self.status}. {self.message}"
+
+    def _repr_html_(self) -> str:
+        style = f"border-left: 4px solid {LOOKS[self.status][1]}; padding: 0.4em 0.8em"
+        hint = f"<details><summary>Show a hint</summary>{escape(self.hint)}</details>"
+        return f'<div style="{style}">{escape(repr(self))}{"" if self else hint}</div>'
+
+
+def exercise(number: str, hint: str) -> Callable[[Callable[..., str]], Callable[..., str]]:
+    def register(judge: Callable[..., str]) -> Callable[..., str]:
+        EXERCISES[number] = judge, hint
+        return judge
+
+    return register
+
+
+def check(number: str, answer: Any, *subject: Any) -> Feedback:
+    """Judge the answer to an exercise such as "1.2". `subject` is what the question was about."""
+    checks.one_of("exercise", number, EXERCISES)
+    judge, hint = EXERCISES[number]
+    try:
+        if answer is ...:
+            raise Untried
+        status, message = "correct", judge(answer, *subject)
+    except Untried:
+        status, message = "not tried", "Replace the ... and run the cell again."
+    except Wrong as wrong:
+        status, message = "not yet", str(wrong)
+    except (TypeError, ValueError, LookupError, AttributeError) as error:
+        status, message = "not yet", f"That answer cannot be used: {error}."
+    _latest[number] = status
+    return Feedback(number, status, message, hint)
+
+
+def passed(*numbers: str) -> bool:
+    """Whether each of these exercises was correct when it was last checked."""
+    return all(_latest.get(number) == "correct" for number in numbers)
+
+
+def progress(lesson: int) -> None:
+    """Print how the exercises of a lesson stand."""
+    numbers = sorted(number for number in EXERCISES if number.startswith(f"{lesson}."))
+    marks = "   ".join(f"{n} {LOOKS[_latest.get(n, 'not tried')][0]}" for n in numbers)
+    print(f"{sum(map(passed, numbers))} of {len(numbers)} exercises done:   {marks}")
+
+
+def reveal(prediction: Any, result: Any, what: str) -> None:
+    """Print a measured result beside what the student predicted. No prediction is wrong."""
+    shown = result
+    if isinstance(result, Real):
+        shown = format(result, ",.0f" if abs(float(result)) >= 100 else ".3g")
+    predicted = "You made no prediction." if prediction is ... else f"You predicted {prediction}."
+    print(f"{what}: {shown}. {predicted}")
+
+
+def require(holds: Any, otherwise: str) -> None:
+    if not holds:
+        raise Wrong(otherwise)
+
+
+def call(function: Callable, *arguments: Any) -> Any:
+    """Call a student's function, and turn whatever goes wrong into feedback."""
+    require(callable(function), "Give check the function itself: its name, with no brackets.")
+    try:
+        result = function(*arguments)
+    except Exception as error:
+        line = traceback.extract_tb(error.__traceback__)[1:2]
+        where = f" at the line `{line[0].line}`" if line and line[0].line else ""
+        raised = f"{type(error).__name__}: {error}"
+        raise Wrong(f"{_written(function, arguments)} raised {raised}{where}.") from None
+    if result is ...:
+        raise Untried
+    if result is None:
+        raise Wrong(f"{_written(function, arguments)} gave nothing. Is a return missing?")
+    return result
+
+
+def expect(function: Callable, arguments: tuple, wanted: Any) -> None:
+    """Require a student's function to give a number, text or set."""
+    got = call(function, *deepcopy(arguments))
+    got = got.item() if isinstance(got, np.generic) else got
+    if isinstance(wanted, set) and isinstance(got, list | tuple):
+        got = set(got)
+    if isinstance(wanted, float):
+        right = isinstance(got, Real) and math.isclose(got, wanted, abs_tol=1e-9)
+    else:
+        right = np.ndim(got) == 0 and got == wanted
+    if not right:
+        raise Wrong(f"{_written(function, arguments)} gave {got!r}, but should give {wanted!r}.")
+
+
+def _written(function: Callable, arguments: tuple) -> str:
+    brief = reprlib.Repr()
+    brief.maxlist = 22
+    shown = ("runs" if hasattr(each, "columns") else brief.repr(each) for each in arguments)
+    return f"{getattr(function, '__name__', 'your function')}({', '.join(shown)})"

@@ -29,6 +29,10 @@ _LAZY = {
     "display": "cgplib.display",
     "widgets": "cgplib.display.widgets",
     "repeat": "cgplib.experiments.repeat",
+    "read_truth_table": "cgplib.io.truth_tables",
+    "export": "cgplib.io.exports",
+    "save": "cgplib.io.exports",
+    "load": "cgplib.io.saved",
 }
 
 __all__ = [

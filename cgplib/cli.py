@@ -85,6 +85,30 @@ def lab(
     lab(folder, browser=browser, port=port, prepare=prepare)
 
 
+@app.command()
+def solve(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Data or a truth table: CSV, TSV, .pla or .plu.")
+    ],
+    target: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="What to predict (the last column); may be a list."),
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(help="Time to search for.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Seed of the search (a random one).")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Export to a .py, .v, .tex, .txt, .dot, .svg or .json file.")
+    ] = None,
+    task: Annotated[
+        str | None, typer.Option(help="circuit, regression or classification (as the file looks).")
+    ] = None,
+) -> None:
+    """Evolve a circuit or a formula for your own file."""
+    from cgplib.io.solve import solve
+
+    solve(file, target or [], seconds, seed, out, task)
+
+
 def _name_and_value(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -189,6 +190,26 @@ class Program:
             lines = [f"repeat {self.passes} times, from zeros:", *(f"    {x}" for x in lines)]
         outputs = zip(self.interface.outputs, self.outputs, strict=True)
         return "\n".join(lines + [f"{name} = {names[slot]}" for name, slot in outputs])
+
+    # The exports are imported when called, since the core needs none of them.
+
+    def to_formula(self) -> str:
+        """Equations to read, with every digit of each constant."""
+        return import_module("cgplib.io.formulas").to_formula(self)
+
+    def to_latex(self) -> str:
+        return import_module("cgplib.io.formulas").to_latex(self)
+
+    def to_python(self) -> str:
+        """The source of a module that needs only NumPy. Its `program` is called like this one."""
+        return import_module("cgplib.io.python").to_python(self)
+
+    def to_sympy(self, protected: bool = True) -> Any:
+        """Equations with `.steps`, `.expressions()` and `.lambdify()`."""
+        return import_module("cgplib.io.symbolic").to_sympy(self, protected)
+
+    def to_verilog(self, name: str = "circuit") -> str:
+        return import_module("cgplib.io.verilog").to_verilog(self, name=name)
 
     def _repr_mimebundle_(self, **_: Any) -> dict:
         from cgplib.display import mimebundle

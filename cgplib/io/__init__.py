@@ -1,0 +1,1 @@
+"""Files in and out: tables and truth tables, exports, and saved runs."""

@@ -1,0 +1,57 @@
+"""Writes a program to a file, in the format that its extension names."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from cgplib import checks
+from cgplib.io.formulas import to_formula, to_latex
+from cgplib.io.python import to_python
+from cgplib.io.saved import to_json
+from cgplib.io.steps import as_program
+from cgplib.io.verilog import to_verilog
+from cgplib.search.run import Run
+
+EXTENSIONS = (".py", ".v", ".tex", ".txt", ".dot", ".svg", ".json")
+
+
+def check_destination(path: Path) -> None:
+    checks.one_of("file extension", path.suffix.lower(), EXTENSIONS)
+    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+        raise OSError(f"cannot write {path}: it is a folder or read-only")
+
+
+def export(program: Any, path: str | Path, notes: Iterable[str] = ()) -> None:
+    """Write a program, run or fitted estimator. `notes` become comments in the text formats."""
+    path, thing, program = Path(path), program, as_program(program)
+    check_destination(path)
+    match path.suffix.lower():
+        case ".py":
+            text = to_python(program, notes)
+        case ".v":
+            text = to_verilog(program, notes, name=path.stem)
+        case ".tex":
+            text = to_latex(program, notes)
+        case ".txt":
+            text = to_formula(program, notes)
+        case ".json":
+            text = to_json(thing if isinstance(thing, Run) else program)
+        case picture:
+            from cgplib.display import to_dot, to_svg
+
+            text = (to_dot if picture == ".dot" else to_svg)(program, inactive=False)
+    _write(path, text)
+
+
+def save(run: Any, path: str | Path) -> None:
+    """Write a run, or just a program, as JSON that `load` reads."""
+    _write(Path(path), to_json(run if isinstance(run, Run) else as_program(run)))
+
+
+def _write(path: Path, text: str) -> None:
+    from cgplib.papers.places import write_whole
+
+    write_whole(path.resolve(), text)  # resolved, so that a link stays a link

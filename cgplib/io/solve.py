@@ -1,0 +1,207 @@
+"""`cgplib solve`: from a user's file to a circuit or a formula."""
+
+from __future__ import annotations
+
+import math
+import secrets
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import cgplib as cgp
+from cgplib import checks
+from cgplib.io.cells import Cells, FileError, read_cells
+from cgplib.io.exports import check_destination, export, save
+from cgplib.io.formulas import to_formula
+from cgplib.io.truth_tables import READERS, csv_cubes, holds_bits, read_truth_table
+from cgplib.problems.circuits import TruthTable
+
+TASKS = ("circuit", "regression", "classification")
+CIRCUIT_SECONDS = 60.0
+SHRINK_SECONDS = 5.0  # of those, unless the user sets the time
+HELD_OUT = 0.25
+FEWEST_TO_HOLD_OUT = 12  # rows
+MAX_CLASSES = 100
+
+
+def solve(
+    path: Path,
+    target: Sequence[str] = (),
+    seconds: float | None = None,
+    seed: int | None = None,
+    out: Path | None = None,
+    task: str | None = None,
+) -> None:
+    seed = secrets.randbelow(10**6) if seed is None else seed
+    checks.whole_number("--seed", seed, 0, 2**32 - 1)
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise ValueError(f"--seconds must be above 0, not {seconds}")
+    if task is not None:
+        checks.one_of("task", task, TASKS)
+    if not path.is_file():
+        raise FileError(path, None, "there is no such file")
+    if out is not None:
+        _check_out(out, path)
+
+    source = _read(path, target, task)
+    if isinstance(source, Cells):
+        if out is not None and out.suffix.lower() == ".v":
+            raise ValueError(f"Verilog is for circuits, and {path} holds data; try .py")
+        # Whoever uses the exported program needs to know how its inputs were prepared.
+        _deliver(*_model(source, target, task, seconds, seed), out, source.notes)
+    else:
+        _deliver(*_circuit(source, seconds, seed), out)
+
+
+def _check_out(out: Path, source: Path) -> None:
+    if out.exists() and out.samefile(source):
+        raise ValueError(f"--out {out} is the input file; choose another name")
+    check_destination(out)
+    try:
+        tempfile.TemporaryFile(dir=out.resolve().parent).close()
+    except OSError as error:
+        raise OSError(f"cannot write {out}: {error.strerror}") from None
+
+
+def _read(path: Path, target: Sequence[str], task: str | None) -> TruthTable | Cells:
+    if path.suffix.lower() in READERS:
+        if task not in (None, "circuit"):
+            raise FileError(path, None, f"this is a truth table, not data for {task}")
+        return read_truth_table(path, target)
+    cells = read_cells(path)
+    if task != "circuit" and (task or not holds_bits(cells)):
+        return cells
+    if target:
+        cells.named(target)  # a misspelt name needs no advice about the task
+    try:
+        problem = csv_cubes(cells, target).problem()
+    except FileError as error:
+        advice = "" if task else "; if this is data, not a truth table, add --task classification"
+        raise ValueError(f"{error}{advice}") from None
+    if not target:
+        outputs = ", ".join(map(repr, problem.interface.outputs))
+        cells.notes.append(f"Took {outputs} as output; --target chooses otherwise.")
+    _say(cells.notes)
+    return problem
+
+
+def _say(lines: Sequence[str]) -> None:
+    for line in lines:
+        print(line, flush=True)
+
+
+def _circuit(problem: TruthTable, seconds: float | None, seed: int) -> tuple[Any, list[str]]:
+    interface, cared = problem.interface, int(problem.care.sum())
+    shape = f"{len(interface.inputs)} inputs, {len(interface.outputs)} outputs"
+    _say([f"Truth table: {shape}, {cared:,} output bits that matter. Seed {seed}."])
+    began = time.perf_counter()
+    run = cgp.evolve(problem, seed=seed, max_seconds=seconds or CIRCUIT_SECONDS)
+    found = time.perf_counter() - began
+    wrong, solved = problem.verify(run.program)
+    if solved:
+        verdict = f"Solved in {found:.1f} s: {run.program.size} gates, checked on every row."
+    else:
+        cause = "Interrupted" if run.stop_reason == "interrupted" else "Out of time"
+        verdict = f"{cause}, NOT solved: {wrong:,.0f} of {cared:,} output bits are wrong."
+    return run, [verdict]
+
+
+def _model(
+    cells: Cells, target: Sequence[str], task: str | None, seconds: float | None, seed: int
+) -> tuple[Any, list[str]]:
+    from cgplib.io.data import as_inputs, read_data
+
+    name, *others = cells.named(target) or [list(cells.columns)[-1]]
+    if others:
+        raise FileError(cells.path, None, "data takes one --target at a time")
+    if not target:
+        cells.notes.append(f"Took the last column, {name!r}, as target; --target chooses another.")
+    frame = read_data(cells)
+    if missing := int(frame[name].isna().sum()):
+        cells.notes.append(f"Left out the rows in which {name!r} is missing ({missing:,}).")
+        frame = frame[frame[name].notna()]
+    y = frame.pop(name).to_numpy()
+    classify = _classifies(cells, name, y, task)
+    training, held_out = _split(y, classify, seed)
+    X = as_inputs(cells, frame, training)
+    cells.columns.clear()  # the text of a large file is worth its memory no longer
+    rows = f"{len(training):,} rows to learn from and {len(held_out):,} held out"
+    kind = "Classification" if classify else "Regression"
+    _say([*cells.notes, f"{kind} of {name!r}: {X.shape[1]} inputs, {rows}. Seed {seed}."])
+
+    budget = {"max_seconds": seconds} if seconds else {}
+    estimator = cgp.CGPClassifier if classify else cgp.CGPRegressor
+    model = estimator(random_state=seed, verbose=sys.stderr.isatty(), **budget)
+    model.fit(X.iloc[training], _labels(y)[training] if classify else y[training])
+
+    def score(rows: np.ndarray) -> str:
+        return f"{model.score(X.iloc[rows], (_labels(y) if classify else y)[rows]):.4f}"
+
+    measure, program = "accuracy" if classify else "R^2", model.program_
+    notes = ["Interrupted: this is the best so far."] * (model.stop_reason_ == "interrupted")
+    trained = f"{score(training)} on the training rows"
+    if len(held_out):
+        notes.append(f"Held-out {measure}: {score(held_out)} ({trained}).")
+    else:
+        notes.append(f"Too few rows to hold any out; {measure} is {trained}, which flatters it.")
+    classes = list(map(str, model.classes_)) if classify else []
+    if not classify:
+        program = program.renamed(outputs=[name])
+    elif len(classes) == 2:
+        program = program.renamed(outputs=["score"])
+        notes.append(f"{name!r} is {classes[0]!r} if the score is below 0, else {classes[1]!r}.")
+    else:
+        labels = [f"{name}={label}" if label[0].isdigit() else label for label in classes]
+        program = program.renamed(outputs=labels)
+        notes.append(f"{name!r} is the class whose output is largest.")
+    return program, notes
+
+
+def _labels(y: np.ndarray) -> np.ndarray:
+    return y if y.dtype == object else np.array([repr(v).removesuffix(".0") for v in y.tolist()])
+
+
+def _classifies(cells: Cells, name: str, y: np.ndarray, task: str | None) -> bool:
+    distinct, text = len(set(y.tolist())), y.dtype == object
+    if distinct < 2:
+        raise FileError(cells.path, None, f"{name!r} does not vary, so there is nothing to predict")
+    if text and task == "regression":
+        raise FileError(cells.path, None, f"regression needs numbers, but {name!r} holds {y[0]!r}")
+    codes = not text and distinct <= min(10, len(y) / 5) and bool((y % 1 == 0).all())
+    if codes and task is None:
+        advice = "--task regression takes them as amounts"
+        cells.notes.append(f"Took the {distinct} whole numbers in {name!r} as classes; {advice}.")
+    classify = task == "classification" or (task is None and (text or codes))
+    if classify and (distinct > MAX_CLASSES or (distinct > 0.75 * len(y) and len(y) > 3)):
+        cause = f"{name!r} has {distinct:,} different values, such as {y[:1].tolist()[0]!r}"
+        raise FileError(cells.path, None, f"{cause}: too many for classes; check --target")
+    return classify
+
+
+def _split(y: np.ndarray, classify: bool, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Training and held-out rows. Classes stay in proportion, and each is seen in training."""
+    order = np.random.default_rng(seed).permutation(len(y))
+    groups = [order[y[order] == label] for label in set(y.tolist())] if classify else [order]
+    held = np.zeros(len(y), bool)
+    for group in groups if len(y) >= FEWEST_TO_HOLD_OUT else []:
+        held[group[: int(HELD_OUT * len(group))]] = True
+    return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def _deliver(result: Any, notes: list[str], out: Path | None, said: Sequence[str] = ()) -> None:
+    """Write and print. If either fails, the other still happens."""
+    try:
+        if out is not None:
+            export(result, out, [*said, *notes])
+    except OSError as error:
+        rescue = Path(tempfile.mkdtemp(prefix="cgplib-")) / "result.json"
+        save(result, rescue)
+        raise OSError(f"cannot write {out}: {error.strerror}; the result is in {rescue}") from None
+    finally:
+        _say(["", to_formula(result), *notes])
+    _say([f"Wrote {out}."] * (out is not None))

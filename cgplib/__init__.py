@@ -26,6 +26,8 @@ from cgplib.search.tournament import Tournament
 
 # Names that bring in pandas, matplotlib or scikit-learn are imported when first used.
 _LAZY = {
+    "CGPClassifier": "cgplib.estimators",
+    "CGPRegressor": "cgplib.estimators",
     "display": "cgplib.display",
     "widgets": "cgplib.display.widgets",
     "repeat": "cgplib.experiments.repeat",

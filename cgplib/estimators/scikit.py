@@ -1,0 +1,132 @@
+"""The two estimators."""
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import log_expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
+
+from cgplib import checks
+from cgplib.estimators.fitting import Budget, fit_program
+from cgplib.functions import function_set
+from cgplib.problems.base import column_names
+
+DEFAULT_FUNCTIONS = ("add", "sub", "mul", "div", "sin", "exp", "log", "sqrt")
+DEFAULT_EVALUATIONS = 200_000
+
+
+class _Estimator(BaseEstimator):
+    def __init__(
+        self,
+        *,
+        functions: Iterable | None = None,
+        max_size: int = 80,
+        max_evaluations: int | None = None,
+        max_seconds: float | None = None,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.functions = functions
+        self.max_size = max_size
+        self.max_evaluations = max_evaluations
+        self.max_seconds = max_seconds
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _budget(self) -> Budget:
+        evaluations, seconds = self.max_evaluations, self.max_seconds
+        if seconds is not None and not (isinstance(seconds, Real) and seconds > 0):
+            raise ValueError(f"max_seconds must be above 0, not {seconds!r}")
+        if evaluations is None:
+            return Budget(math.inf, seconds) if seconds else Budget(DEFAULT_EVALUATIONS, math.inf)
+        if isinstance(evaluations, float) and evaluations.is_integer():
+            evaluations = int(evaluations)
+        checks.whole_number("max_evaluations", evaluations, 0)
+        return Budget(evaluations, seconds or math.inf)
+
+    def _fit(self, X: np.ndarray, ys: Iterable[np.ndarray], outputs: Iterable[str]) -> Self:
+        checks.whole_number("max_size", self.max_size, 2)
+        names = DEFAULT_FUNCTIONS if self.functions is None else self.functions
+        budget, functions = self._budget(), function_set(names, "real")
+        # For None, scikit-learn would draw from NumPy's global generator.
+        state = None if self.random_state is None else check_random_state(self.random_state)
+        rng = np.random.default_rng(state and state.randint(2**31))
+        # Threads only slow such small matrices down, and overflow is just a bad candidate.
+        with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+            program, self.evaluations_, self.stop_reason_ = fit_program(
+                X, ys, functions, self.max_size, budget, rng, self.verbose
+            )
+        inputs = column_names(None, getattr(self, "feature_names_in_", None), X.shape[1], "x")
+        self.program_ = program.renamed(inputs, outputs)
+        return self
+
+    def _outputs(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "program_")
+        return self.program_(validate_data(self, X, reset=False, dtype=np.float64))
+
+
+class CGPRegressor(RegressorMixin, _Estimator):
+    """Symbolic regression: a weighted sum of evolved terms, with fitted constants.
+
+    Parameters
+    ----------
+    functions : what terms are made of: names, or functions of your own.
+    max_size : the most instructions in the formula.
+    max_evaluations, max_seconds : the search stops at either; with neither, at 200,000 evaluations.
+    random_state : the same seed gives the same model, unless the clock stops the search.
+    verbose : show a progress bar.
+
+    Attributes
+    ----------
+    program_ : the model, as a Program on the raw columns. `predict` runs it.
+    evaluations_ : the candidate terms that were made.
+    stop_reason_ : "solved", "max_evaluations", "max_seconds", "constant_columns" or, after Ctrl-C,
+        "interrupted".
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        name = column_names(y, None, 1, "y") if hasattr(y, "name") else ("y",)
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        return self._fit(X, [checks.table("y", y)[:, 0]], name)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._outputs(X)[:, 0]
+
+
+class CGPClassifier(ClassifierMixin, _Estimator):
+    """Logistic regression on evolved terms. The parameters and attributes are CGPRegressor's.
+
+    With two `classes_`, `program_` gives the log-odds of the second. With more, it gives each
+    class's log-odds against the rest, and the largest wins; `max_size` holds for each.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        classes, positions = np.unique(y, return_inverse=True)
+        if len(classes) < 2:
+            raise ValueError(f"y holds one class, {classes[0]}: there is nothing to tell apart")
+        self.classes_ = classes
+        if len(classes) == 2:
+            return self._fit(X, [positions == 1], ["score"])
+        return self._fit(X, (positions == k for k in range(len(classes))), map(str, classes))
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        scores = self._outputs(X)
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        scores = self.decision_function(X)
+        return self.classes_[(scores >= 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        scores = self.decision_function(X)
+        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+        return softmax(log_expit(scores), axis=1)

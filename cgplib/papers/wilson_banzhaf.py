@@ -69,6 +69,8 @@ def box_plot(results: pd.DataFrame, label: str, marks: Mapping[str, float] | Non
         ax.text(1.01, value, name, transform=ax.get_yaxis_transform(), va="center", fontsize=9)
     for box in ax.patches:  # a notch can reach beyond the data
         ax.update_datalim(box.get_path().vertices)
+    if results.max(axis=None) > 5 * results.median(axis=None):  # one wild trial would flatten all
+        ax.set_yscale("log")
     ax.autoscale(axis="y")
     ax.set(ylabel=label)
     return figure

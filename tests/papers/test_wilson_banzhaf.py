@@ -48,6 +48,13 @@ def test_a_box_plot_has_room_for_a_folded_notch_and_a_distant_mark():
     assert low < -50 and high > 10 + 1.57 * 10 / 5**0.5
 
 
+@pytest.mark.parametrize(("worst", "scale"), [(70, "linear"), (1e6, "log")])
+def test_a_wild_trial_makes_the_scale_logarithmic(worst, scale):
+    figure = wb.box_plot(pd.DataFrame({"DCG": [40, 50, 60, 60, worst]}), "Error")
+    plt.close(figure)
+    assert figure.axes[0].get_yscale() == scale
+
+
 def test_an_example_is_repeatable_and_picked_by_the_measure_given():
     hat, row = cgp.problems.mexican_hat(), cgp.CGP(nodes=8)
     smallest = wb.example(row, hat, 1, most=lambda genotype: -genotype.program.size)

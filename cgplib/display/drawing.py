@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from cgplib.display.graph import graph_picture, module_picture
-from cgplib.display.network import Drawable, genotype_of, networks, program_of
+from cgplib.display.network import Drawable, genotype_of, program_of
 from cgplib.display.shapes import Picture, stacked
 from cgplib.display.strip import strip_picture
 from cgplib.display.views import problem_picture
@@ -43,6 +43,7 @@ def draw_genes(
     module         the function number of a module, to draw its genes instead
     before         an earlier genotype: the genes that differ from it are highlighted
     marked, known  as in `draw`
+    only           the addresses of the nodes and outputs to draw
     width          in pixels, at which the strip wraps
     """
     if (genes := genotype_of(genotype)) is None:
@@ -54,10 +55,7 @@ def draw_module(
     genotype: Genotype, function: int, ax: Axes | None = None, *, title: str | None = None
 ) -> Figure:
     """The inside of the ECGP module with this function number."""
-    _, modules = networks(genotype)
-    if function not in modules:
-        raise ValueError(f"the genotype has no module {function}; it has {list(modules)}")
-    return draw(module_picture(function, modules[function]), ax, title=title)
+    return draw(module_picture(genotype, function), ax, title=title)
 
 
 def view(

@@ -16,6 +16,7 @@ from cgplib.display.network import (
     as_far_as,
     genotype_of,
     module_name,
+    module_network,
     networks,
     nodes_of,
     program_of,
@@ -83,7 +84,7 @@ def graph_picture(
     parts = [network_picture(network, rows if layout == "grid" else None, marked, values)]
     if modules and (used := _modules_used(network, definitions)):
         names = modules if isinstance(modules, Mapping) else {}
-        boxes = [module_picture(k, definitions[k], names.get(k, "")) for k in used[:MAX_MODULES]]
+        boxes = [_boxed(k, definitions[k], names.get(k, "")) for k in used[:MAX_MODULES]]
         parts.append(flowed(boxes, max(parts[0].width, 800)))
         if len(used) > MAX_MODULES:
             notes.append(f"{len(used) - MAX_MODULES} more modules are not drawn.")
@@ -98,11 +99,14 @@ def _modules_used(network: Network, definitions: dict[int, Network]) -> list[int
     return sorted(used)
 
 
-def module_picture(
-    function: int, network: Network, meaning: str = "", marked: Collection[int] = ()
-) -> Picture:
+def module_picture(genotype: Genotype, function: int, meaning: str = "") -> Picture:
+    """The inside of the ECGP module with this function number."""
+    return _boxed(function, module_network(genotype, function), meaning)
+
+
+def _boxed(function: int, network: Network, meaning: str) -> Picture:
     name = module_name(function) + (f": {shortened(meaning, 60)}" if meaning else "")
-    inside = network_picture(network, marked=marked)
+    inside = network_picture(network)
     return framed(stacked(label(name, 14, style.INK, bold=True), inside, gap=2), style.GREEN)
 
 
@@ -144,14 +148,19 @@ def network_picture(
     network, values = _summarised(network), values or {}
     places, routes = arrange(network, rows)
     columns = range(1 + max(place.column for place in places.values()))
-    widths, gaps = [38.0 for _ in columns], [30.0 for _ in columns]
+    widths, gaps = [0.0 for _ in columns], [30.0 for _ in columns]
     for address, place in places.items():
         widths[place.column] = max(widths[place.column], _width_of(network[address]))
     for route in routes:  # steep wires need a wider gap to be told apart
         for a, b in zip(route.ends[::2], route.ends[1::2], strict=True):
             before = max(a.place.column, b.place.column) - 1
             gaps[before] = max(gaps[before], min(64, 22 + abs(a.place.y - b.place.y) / 4))
-    lefts = [0.0, *accumulate(map(sum, zip(widths, gaps, strict=True)))]
+    beside = {"input": 0.0, "output": 0.0}
+    for address, unit in network.items():
+        if unit.kind in beside and (note := values.get(address, unit.tag)):
+            beside[unit.kind] = max(beside[unit.kind], text_width(note) + 6)
+    steps = (width + gap for width, gap in zip(widths, gaps, strict=True))
+    lefts = list(accumulate(steps, initial=beside["input"]))
     everywhere = [*places.values(), *(end.place for route in routes for end in route.ends)]
     top = min(place.y - place.height / 2 for place in everywhere) - 15
     bottom = max(place.y + place.height / 2 for place in everywhere) + 3
@@ -160,7 +169,7 @@ def network_picture(
         column = end.place.column
         return lefts[column] + widths[column] * (end.side > 0), end.place.y + end.offset - top
 
-    picture = Picture(lefts[-1] - gaps[-1], bottom - top)
+    picture = Picture(lefts[-1] - gaps[-1] + beside["output"], bottom - top)
     drawn: set[tuple[End, End]] = set()
     wires = [
         _wire(r, [*map(point, r.ends)], drawn) for r in sorted(routes, key=lambda r: -r.active)
@@ -196,19 +205,22 @@ def _unit(
     unit: Unit, x: float, y: float, width: float, marked: bool, value: str | None
 ) -> list[Box | Text]:
     height, module = height_of(unit), unit.kind == "module"
-    fill, edge = (FILLS[unit.kind], style.INK) if unit.active else (style.PALE_GREY, style.FAINT)
-    ink = style.GREY if not unit.active else style.WHITE if unit.kind == "output" else style.INK
+    fill, edge = (FILLS[unit.kind], style.INK) if unit.lit else (style.PALE_GREY, style.FAINT)
+    ink = style.GREY if not unit.lit else style.WHITE if unit.kind == "output" else style.INK
     radius, top = {"node": 6, "module": 0}.get(unit.kind, 13), y - height / 2
     shapes: list[Box | Text] = []
     if marked:
         shapes.append(Box(x - 4, top - 4, width + 8, height + 8, style.ORANGE, radius=radius + 3))
     shapes.append(Box(x, top, width, height, fill, edge, 2.8 if module else 1.2, radius))
     shapes.append(Text(x + width / 2 - 3 * module, y, shortened(unit.label), 14, ink, bold=module))
-    above = top - (10 if marked else 8)
+    note = Text(x + width / 2, top - (10 if marked else 8), unit.tag, 11, style.GREY)
     if value is not None:
-        shapes.append(Text(x + width / 2, above, value, 13, style.BLUE, bold=True))
-    elif unit.tag:
-        shapes.append(Text(x + width / 2, above, unit.tag, 11, style.GREY))
+        note = note._replace(text=value, size=13, colour=style.BLUE, bold=True)
+    if unit.kind == "input":
+        note = note._replace(x=x - 5, y=y, anchor="end")
+    elif unit.kind == "output":
+        note = note._replace(x=x + width + 5, y=y, anchor="start")
+    shapes += [note] * bool(note.text)
     for port in range(unit.ports * module):
         shapes.append(Text(x + width - 7, y + port_offset(port, unit.ports), str(port), 9, ink))
     return shapes

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from cgplib.display.network import Network, Unit, nodes_of
 
 LANE = 9  # pixels between wires that run side by side
+TERMINAL = 26  # the height of an input or output
 LEFT, RIGHT = -1, 1
 
 
@@ -29,7 +30,8 @@ class Place:
 
     @property
     def room(self) -> float:
-        return self.height + 22 if self.height else LANE
+        """Nodes have their address above them; inputs and outputs need less."""
+        return self.height + (22 if self.height > TERMINAL else LANE)
 
 
 class End(NamedTuple):
@@ -49,7 +51,7 @@ class Route(NamedTuple):
 
 def height_of(unit: Unit) -> float:
     if unit.kind in ("input", "output"):
-        return 26
+        return TERMINAL
     return max(32, 14 * max(len(unit.links), unit.ports) + 8 * (unit.kind == "module"))
 
 
@@ -166,14 +168,15 @@ def _settle(layer: list[Place], wishes: list[float]) -> None:
     """As near to the wishes as the order allows: places that would overlap move as one block."""
     ends = accumulate(place.room for place in layer)
     packed = [end - place.room / 2 for end, place in zip(ends, layer, strict=True)]
-    blocks: list[tuple[float, int]] = []  # the sum of a block's wished shifts, and its size
-    for wished, y in zip(wishes, packed, strict=True):
-        total, size = wished - y, 1
-        while blocks and blocks[-1][0] / blocks[-1][1] > total / size:
-            above = blocks.pop()
-            total, size = total + above[0], size + above[1]
-        blocks.append((total, size))
-    shifts = [total / size for total, size in blocks for _ in range(size)]
+    blocks: list[tuple[float, float, int]] = []  # each one's shift, weight and size
+    for place, wished, y in zip(layer, wishes, packed, strict=True):
+        shift, weight, size = wished - y, 1 if place.pulls else 1e-3, 1  # loose places give way
+        while blocks and blocks[-1][0] > shift:
+            above, heavy, many = blocks.pop()
+            shift = (shift * weight + above * heavy) / (weight + heavy)
+            weight, size = weight + heavy, size + many
+        blocks.append((shift, weight, size))
+    shifts = [shift for shift, _, size in blocks for _ in range(size)]
     for place, y, shift in zip(layer, packed, shifts, strict=True):
         place.y = y + shift
 

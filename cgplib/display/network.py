@@ -24,6 +24,11 @@ class Unit:
     ports: int = 1
     tag: str = ""  # its address, as genes give it
     function: int = -1
+    reached: bool = True  # False while decoding has yet to come to it
+
+    @property
+    def lit(self) -> bool:
+        return self.active and self.reached
 
 
 Network = dict[int, Unit]  # by address; the outputs come last
@@ -70,6 +75,13 @@ def networks(thing: Drawable) -> tuple[Network, dict[int, Network]]:
         network[slot] = Unit(kind, name, links, slot in active, live, tag=tags.get(slot, str(slot)))
     _add_outputs(network, interface.outputs, [(slot, 0) for slot in program.outputs.tolist()])
     return network, {}
+
+
+def module_network(genotype: Genotype, function: int) -> Network:
+    _, modules = networks(genotype)
+    if function not in modules:
+        raise ValueError(f"the genotype has no module {function}; it has {list(modules)}")
+    return modules[function]
 
 
 def _add_outputs(network: Network, names: Iterable[str], links: Sequence[Link]) -> None:
@@ -162,6 +174,6 @@ def as_far_as(network: Network, known: set[int]) -> Network:
     """The network midway through decoding: what has not been reached yet looks inactive."""
     reached = known | _sources(network, known)
     return {
-        a: replace(unit, active=a in reached, live=unit.live if a in known else frozenset())
+        a: replace(unit, reached=a in reached, live=unit.live if a in known else frozenset())
         for a, unit in network.items()
     }

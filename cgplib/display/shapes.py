@@ -150,6 +150,11 @@ def label(text: str, size: float = 14, colour: str = GREY, bold: bool = False) -
     return Picture(width, size * 1.4, [Text(0, size * 0.7, text, size, colour, "start", bold)])
 
 
+def titled(title: str, *pictures: Picture) -> Picture:
+    """One part of a figure."""
+    return stacked(label(title, 15, INK, bold=True), *pictures, gap=8)
+
+
 def stacked(*pictures: Picture, gap: float = 12) -> Picture:
     return flowed(pictures, 0, gap)
 

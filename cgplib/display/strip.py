@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from cgplib.display import style
-from cgplib.display.network import NUMERALS, Network, as_far_as, module_name, networks
+from cgplib.display.network import (
+    NUMERALS,
+    Network,
+    as_far_as,
+    module_name,
+    module_network,
+    networks,
+)
 from cgplib.display.shapes import Box, Picture, Text, flowed, label, shortened, stacked, text_width
 from cgplib.representations import ECGP, LGP, Genotype
 from cgplib.representations.ecgp.structure import Graph
@@ -27,8 +34,7 @@ def groups_of(
     genotype: Genotype, module: int | None = None, known: set[int] | None = None
 ) -> list[Group]:
     representation, (network, modules) = genotype.representation, networks(genotype)
-    if module is not None and module not in modules:
-        raise ValueError(f"the genotype has no module {module}; it has {list(modules)}")
+    network = network if module is None else module_network(genotype, module)
     if known is not None:
         network = as_far_as(network, known)
     if isinstance(representation, LGP):
@@ -40,7 +46,7 @@ def groups_of(
         graph = graphs[list(modules).index(module)]
         sizes = module, graph.inputs, len(graph.nodes), len(graph.outputs)
         header = Group(-1, [*map(str, sizes)], f"{module_name(module)} header", True, "header")
-        return [header, *_pairs(graph, modules[module])]
+        return [header, *_pairs(graph, network)]
     genes, width = map(str, genotype.genes.tolist()), 1 + genotype.interface.arity
     return [
         _group(network, address, list(islice(genes, 1 if unit.kind == "output" else width)))
@@ -52,7 +58,7 @@ def groups_of(
 def _group(network: Network, address: int, cells: list[str]) -> Group:
     unit = network[address]
     caption = unit.label if unit.kind == "output" else f"{address} {unit.label}"
-    return Group(address, cells, caption, unit.active, unit.kind)
+    return Group(address, cells, caption, unit.lit, unit.kind)
 
 
 def _pairs(graph: Graph, network: Network) -> Iterator[Group]:
@@ -85,11 +91,13 @@ def strip_picture(
     before: Genotype | None = None,
     marked: Collection[int] = (),
     known: set[int] | None = None,
+    only: Collection[int] | None = None,
     width: float = 880,
 ) -> Picture:
     """The options are those of `draw_genes`."""
     groups = groups_of(genotype, module, known)
     changed = changes(groups, before, module) if before else {}
+    groups = [group for group in groups if only is None or group.address in only]
     skipped = len(groups) - MAX_GROUPS
     shown = groups if skipped <= 0 else groups[: MAX_GROUPS // 2] + groups[-MAX_GROUPS // 2 :]
     pictures = [_cells(g, changed.get(g.address, ()), g.address in marked) for g in shown]
@@ -106,12 +114,12 @@ def changes(
     """For each group, the cells that differ from the earlier genotype's."""
     if isinstance(before.representation, LGP):  # one bit can move every later boundary
         bits = map(str, before.genes.tolist())
-        old = {g.address: ["".join(islice(bits, len(c))) for c in g.cells] for g in groups}
+        old = [["".join(islice(bits, len(cell))) for cell in group.cells] for group in groups]
     else:
-        old = {group.address: group.cells for group in groups_of(before, module)}
+        old = [group.cells for group in groups_of(before, module)]
     return {
-        g.address: [k for k, c in enumerate(g.cells) if old.get(g.address, [])[k : k + 1] != [c]]
-        for g in groups
+        group.address: [k for k, cell in enumerate(group.cells) if was[k : k + 1] != [cell]]
+        for group, was in zip(groups, chain(old, repeat([])), strict=False)
     }
 
 

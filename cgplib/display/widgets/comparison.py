@@ -14,7 +14,7 @@ import pandas as pd
 from cgplib import checks
 from cgplib.display import plots, style
 from cgplib.display.figures import plotted
-from cgplib.display.shapes import Picture, label, stacked
+from cgplib.display.shapes import Picture, framed, label, stacked
 from cgplib.display.widgets.canvas import WHOLE, canvas, split
 from cgplib.display.widgets.families import FAMILIES, Family, Results
 from cgplib.display.widgets.panel import Panel
@@ -137,7 +137,7 @@ class Comparison(Panel):
         lines = family.summary(results, published)
         # A test of runs that were cut off at a moment of the user's choosing would mislead.
         lines += ["", *(family.test(results) if self.complete else ["No test until all runs end."])]
-        text = stacked(*(label(line, 16, style.INK) for line in lines), gap=3)
+        text = framed(stacked(*(label(line, 16, style.INK) for line in lines), gap=3), "none")
         panes = [
             (family.problems(self.shown)[0].name.split(",")[0], plotted(plot, 430, 370)),
             ("Result", text),

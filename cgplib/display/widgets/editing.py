@@ -14,6 +14,7 @@ from cgplib.display.strip import changes, groups_of, strip_picture
 from cgplib.display.widgets import genes
 from cgplib.display.widgets.canvas import WHOLE, Pane, canvas, problem_pane, split
 from cgplib.display.widgets.history import GenotypePanel
+from cgplib.display.widgets.panel import name_of
 from cgplib.interpreter import trace
 from cgplib.problems import Problem
 from cgplib.representations import CGP, DCG, LGP, Genotype, Representation
@@ -140,9 +141,9 @@ class LinearEditor(Editor):
             fill = style.PALE_BLUE if group.active else "none"
             listing.add(Box(0, y, column - 8, 18, fill, edge, 2))
             for k, cell in enumerate(group.cells):
-                if k in changed.get(group.address, ()):
+                if new := k in changed.get(group.address, ()):
                     listing.add(Box(x - 2, y, text_width(cell) + 4, 18, style.ORANGE))
-                listing.add(Text(x, y + 9, cell, 14, ink, "start"))
+                listing.add(Text(x, y + 9, cell, 14, style.INK if new else ink, "start"))
                 x += text_width(f"{cell} ")
             listing.paste(label(shortened(group.caption, 30), 14, ink), column, y - 1)
         return listing
@@ -154,17 +155,23 @@ class CyclicEditor(Editor):
     def __init__(
         self, problem: Problem, genotype: Genotype | DCG | None = None, *, seed: int = 1
     ) -> None:
-        outputs = len(problem.interface.outputs) if isinstance(problem, Problem) else 0
-        start = genotype or DCG(nodes=max(6, outputs))
-        GenotypePanel.__init__(self, "DCG editor", problem, start, DCG, seed)
+        name = name_of(problem)
+        start = genotype or DCG(nodes=max(6, len(problem.interface.outputs)))
         self.cases: Any = getattr(problem, "X", getattr(problem, "inputs", None))
         if self.cases is None:
-            raise ValueError(f"{problem.name} has no table of cases (X or inputs) to step through")
+            raise ValueError(f"{name} has no table of cases to step a cyclic graph through")
+        GenotypePanel.__init__(self, "DCG editor", problem, start, DCG, seed)
         slider, passes = ipywidgets.IntSlider, self.genotype.program.passes
-        self.passes = self.control(slider, "Pass", self.redraw, 280, value=1, max=passes)
+        self.passes = self.control(slider, "Pass", self.redraw, 220, value=1, max=passes)
         last = len(self.cases) - 1
-        self.case = self.control(slider, "Case", self.redraw, 280, value=last, max=last)
+        self.case = self.control(slider, "Case", self.redraw, 220, value=last, max=last)
         self._assemble(self.passes, self.case)
+
+    def dullness(self, genotype: Genotype) -> float:
+        """The outputs should change from pass to pass."""
+        program = genotype.program
+        seen = {str([row[k] for k in program.outputs]) for row in trace(program, self.cases[-1])}
+        return super().dullness(genotype) - min(len(seen), 4)
 
     def scene(self) -> tuple[str, Picture]:
         program, done = self.genotype.program, self.passes.value
@@ -185,9 +192,7 @@ class CyclicEditor(Editor):
 def _passes(rows: list[list[str]], nodes: list[int], done: int) -> Picture:
     """A row for each node and a column for each pass so far."""
     shown = range(max(0, done - MAX_PASSES + 1), done + 1)
-    width = 12 + 9 * max(
-        len(rows[k][node]) for k in range(len(rows))[-MAX_PASSES:] for node in nodes
-    )
+    width = 12 + 9 * max(len(rows[k][node]) for k in shown for node in nodes)
     width = max(30, width)
     picture = Picture(50 + width * min(len(rows), MAX_PASSES), 22 * (len(nodes) + 1))
     picture.add(Box(50 + width * (len(shown) - 1), 0, width, picture.height, style.PALE_BLUE))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from statistics import fmean
+
 import numpy as np
 
 from cgplib import checks
@@ -54,14 +56,14 @@ class GenotypePanel(Panel):
         return int(self._seeds.integers(2**48))
 
     def specimen(self, representation: Representation) -> Genotype:
-        """Of a few random genotypes, one with both active and inactive nodes to look at."""
+        """The least dull of a few random genotypes."""
+        drawn = [representation.random(self.problem, self.next_seed()) for _ in range(20)]
+        return min(drawn, key=self.dullness)
 
-        def dullness(genotype: Genotype) -> float:
-            network, _ = networks(genotype)
-            return abs(np.mean([network[a].active for a in nodes_of(network)] or [0]) - 0.7)
-
-        drawn = [representation.random(self.problem, self.next_seed()) for _ in range(12)]
-        return min(drawn, key=dullness)
+    def dullness(self, genotype: Genotype) -> float:
+        """Least where there are both active and inactive nodes to look at."""
+        network, _ = networks(genotype)
+        return abs(fmean([network[a].active for a in nodes_of(network)] or [0]) - 0.7)
 
     def change(self, genotype: Genotype) -> None:
         self.history.append(genotype)

@@ -96,34 +96,37 @@ def _title(operator: str) -> str:
 
 
 def _before_and_after(before: Genotype, after: Genotype, chosen: int | None) -> Picture:
+    """Above, what changed: the chosen module if it did, or else the main graph."""
     (old, old_modules), (new, new_modules) = networks(before), networks(after)
-    panes = [
-        (title, graph_picture(genotype, modules=False, marked=_differences(own, other)))
-        for title, genotype, own, other in (
-            ("Before", before, old, new),
-            ("After", after, new, old),
+    was, now = (own.get(chosen or -1) for own in (old_modules, new_modules))
+    name = module_name(chosen) if chosen else "Module"
+    if was and now and was != now and len(nodes_of(old)) == len(nodes_of(new)):
+        changed = [
+            network_picture(a, marked=_differences(a, b)) for a, b in ((was, now), (now, was))
+        ]
+        titles, other = (
+            (f"{name} before", f"{name} after", "Genotype"),
+            graph_picture(after, modules=False),
         )
-    ]
+    else:
+        changed = [
+            graph_picture(genotype, modules=False, marked=_differences(a, b))
+            for genotype, a, b in ((before, old, new), (after, new, old))
+        ]
+        titles, other = (
+            ("Before", "After", name),
+            network_picture(now) if now else label("None yet"),
+        )
+    panes = [*zip(titles, [*changed, other], strict=True)]
     panes.append(("Module list", _module_list(after, new, new_modules, chosen)))
-    for title, own, other in (
-        ("before", old_modules, new_modules),
-        ("after", new_modules, old_modules),
-    ):
-        inside = label("none")
-        if chosen in own:
-            inside = network_picture(
-                own[chosen], marked=_differences(own[chosen], other.get(chosen))
-            )
-        panes.append((f"{'Module' if chosen is None else module_name(chosen)} {title}", inside))
-    top, bottom = split(WHOLE, 0.56)
-    areas = [*split(top, 0.5, across=True), *split(bottom, 0.38, 0.31, across=True)]
-    return canvas(panes, areas)
+    halves = (split(WHOLE, share) for share in (0.5, 0.58))
+    return canvas(
+        panes, *([a for half in both for a in split(half, 0.5, across=True)] for both in halves)
+    )
 
 
-def _differences(own: Network, other: Network | None) -> list[int]:
+def _differences(own: Network, other: Network) -> list[int]:
     """The units to highlight. Renumbering alone is no difference."""
-    if other is None:
-        return []
     nodes, others = nodes_of(own), nodes_of(other)
     if len(nodes) != len(others):  # compress or expand: a span of nodes, or the module for it
         start = next(
@@ -155,9 +158,10 @@ def _module_list(
     for function in list(inside)[first : first + MAX_LISTED]:
         program = ecgp.module_program(genotype, function)
         name = modules.name_of(program)
-        if name == modules.OTHER and wired.get(function, name) != name:
+        if name == modules.OTHER and wired.get(function, name) not in (name, *modules.SIMPLE):
             name = f"{wired[function]} as wired"
-        meaning = f"{name}, " * (name != modules.OTHER)
+        partial_name = name in modules.SIMPLE and len(program.outputs) > 1  # of one output only
+        meaning = f"{name}, " * (name != modules.OTHER and not partial_name)
         heading = f"{module_name(function)}: {meaning}used {uses[function]}×"
         lines.append(label(heading, 14, style.INK, bold=function == chosen))
         formulas = _formulas(program)[: 3 if function == chosen else 0]

@@ -21,6 +21,7 @@ dependencies:
   - scipy>=1.14
   - seaborn>=0.13
   - sympy>=1.13
+  - threadpoolctl>=3.1
   - tqdm>=4.66
   - typer>=0.15
   # For the tests

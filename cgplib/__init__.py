@@ -21,7 +21,9 @@ from cgplib.representations import (
 )
 from cgplib.search.evolve import evolve
 from cgplib.search.one_plus_lambda import OnePlusLambda
+from cgplib.search.rewire import Rewire
 from cgplib.search.run import Evolution, Run
+from cgplib.search.shrink import shrink
 from cgplib.search.tournament import Tournament
 
 # Names that bring in pandas, matplotlib or scikit-learn are imported when first used.
@@ -51,12 +53,14 @@ __all__ = [
     "PointMutation",
     "Program",
     "Reorder",
+    "Rewire",
     "Run",
     "SingleActive",
     "Tournament",
     "evolve",
     "primitive",
     "problems",
+    "shrink",
 ]
 
 

@@ -25,7 +25,7 @@ def scramble(x: np.uint64) -> np.uint64:
 
 @inline
 def reserve(rng: np.ndarray, count: int) -> np.uint64:
-    """Set aside `count` steps of the stream for `draws_at`, so that a loop need not wait on each."""
+    """Set aside `count` steps of the stream for `draws_at`: a loop then need not wait on each."""
     start = rng[0]
     rng[0] = start + np.uint64(count) * _STEP
     return start

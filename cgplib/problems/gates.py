@@ -30,21 +30,26 @@ def gate_terms(functions: tuple[Function, ...]) -> np.ndarray:
     return np.array(terms, np.uint64) * ~np.uint64(0)
 
 
-def gate_scorer(interface: Interface, capacity: int, words: tuple[np.ndarray, ...]) -> Kernel:
-    """`words` holds the inputs, the wanted outputs and the bits that count, each (words, n)."""
-    width = 1 if len(words[0]) == 1 else MAX_WORDS
-    values = aligned(interface.terminals + capacity, width, np.uint64)
+def gate_tables(
+    interface: Interface, words: tuple[np.ndarray, ...], rows: int, width: int
+) -> dict[str, np.ndarray]:
+    """A truth table's `words`, and room for gates' values, in rows of `width` words."""
+    values = aligned(rows, width, np.uint64)
     wanted, care = np.zeros((2, len(interface.outputs), width), np.uint64)
     for target, table in zip((values, wanted, care), words, strict=True):
         target[: table.shape[1], : len(table)] = table.T
-    circuit = State(
-        space=interface.workspace(capacity),
-        terms=gate_terms(interface.operations),
-        values=values.ravel(),
-        wanted=wanted.ravel(),
-        care=care.ravel(),
-    )
-    return Kernel(_scorer(width), circuit, SCORE)
+    return {
+        "terms": gate_terms(interface.operations),
+        "values": values,
+        "wanted": wanted,
+        "care": care,
+    }
+
+
+def gate_scorer(interface: Interface, capacity: int, words: tuple[np.ndarray, ...]) -> Kernel:
+    width = 1 if len(words[0]) == 1 else MAX_WORDS
+    tables = gate_tables(interface, words, interface.terminals + capacity, width)
+    return Kernel(_scorer(width), State(space=interface.workspace(capacity), **tables), SCORE)
 
 
 @cache
@@ -64,8 +69,8 @@ def _scorer(width: int) -> Any:
         wrong = 0
         for k in range(space.outputs):
             for word in range(width):
-                differs = values[code[last + k] * width + word] ^ circuit.wanted[k * width + word]
-                wrong += count_ones(differs & circuit.care[k * width + word])
+                differs = values[code[last + k], word] ^ circuit.wanted[k, word]
+                wrong += count_ones(differs & circuit.care[k, word])
         if given[0] > WORTH_PRUNING and wrong <= bound < np.inf:
             take_hint(space, given)
         return float(wrong), wrong == 0

@@ -20,6 +20,7 @@ _TALLY = np.dtype(
         ("solved", "?"),
         ("evaluations", "i8"),
         ("generations", "i8"),
+        ("improved", "i8"),  # the evaluations made when the error last fell
         ("noted", "i8"),
     ],
     align=True,
@@ -28,14 +29,14 @@ _TALLY = np.dtype(
 
 class Search(ABC):
     @property
-    @abstractmethod
     def initial(self) -> int:
         """The number of random individuals that a run starts from."""
+        return 1
 
     @property
-    @abstractmethod
     def per_generation(self) -> int:
         """The evaluations that each later generation costs."""
+        return 1
 
     @property
     def kept(self) -> int:
@@ -61,7 +62,7 @@ def run_state(kernels: Kernels, score: Kernel, rng: np.ndarray, kept: int) -> St
         child=child,
         population=np.zeros((kept, kernels.length), np.uint32),
         errors=np.zeros(kept),
-        tally=np.array([(np.inf, False, 0, 0, 0)], _TALLY),
+        tally=np.array([(np.inf, False, 0, 0, 0, 0)], _TALLY),
         history=np.zeros((HISTORY, 2)),
     )
 
@@ -82,6 +83,7 @@ def evaluate(run: State, genotype: np.ndarray, bound: float) -> float:
 def note(run: State) -> None:
     tally = run.tally[0]
     run.history[tally.noted, 0], run.history[tally.noted, 1] = tally.evaluations, tally.error
+    tally.improved = tally.evaluations
     tally.noted += 1
 
 

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from cgplib import checks
@@ -34,34 +35,53 @@ def evolve(
     `problem.default_evaluations`. `start` goes on from an earlier run, with a fresh budget, or
     from a genotype. Ctrl-C, or setting `stop`, ends the run and keeps the best so far.
     """
-    if max_seconds is not None and not max_seconds > 0:
-        raise ValueError(f"max_seconds must be above 0, not {max_seconds!r}")
     evolution = Evolution(problem, representation, search=search, seed=seed, start=start)
     if (max_evaluations, max_generations, max_seconds) == (None, None, None):
         max_evaluations = problem.default_evaluations and max(
             problem.default_evaluations, evolution.search.initial
         )
     allowed, reason = _allowance(evolution, start, max_evaluations, max_generations)
-    last, began = evolution.generations + allowed, time.perf_counter()
-    bar, step = None, 1
+    last, began, bar = evolution.generations + allowed, time.perf_counter(), None
+
+    def work(generations: int) -> None:
+        nonlocal bar
+        if progress or (progress is None and time.perf_counter() - began > PATIENCE):
+            bar = _show(bar, evolution, last, progress)
+        evolution.advance(int(min(generations, last - evolution.generations)))
+
     try:
-        while not evolution.solved and evolution.generations < last:
-            elapsed = time.perf_counter() - began
-            if stop is not None and stop.is_set():
-                return evolution.result("interrupted")
-            if max_seconds is not None and elapsed >= max_seconds:
-                return evolution.result("max_seconds")
-            if progress or (progress is None and elapsed > PATIENCE):
-                bar = _show(bar, evolution, last, progress)
-            evolution.advance(int(min(step, last - evolution.generations)))
-            took = time.perf_counter() - began - elapsed
-            step = max(1, int(step * min(16, SLICE / max(took, 1e-9))))
-    except KeyboardInterrupt:
-        reason = "interrupted"
+        cut_short = in_slices(
+            work, lambda: evolution.solved or evolution.generations >= last, max_seconds, stop
+        )
     finally:
         if bar is not None:
             bar.close()
-    return evolution.result(reason)
+    return evolution.result(cut_short or reason)
+
+
+def in_slices(
+    work: Callable[[int], object],
+    done: Callable[[], bool],
+    max_seconds: float | None,
+    stop: threading.Event | None,
+) -> str | None:
+    """Call `work(steps)`, about SLICE seconds' worth at a time, until `done` or told to stop."""
+    if max_seconds is not None and not max_seconds > 0:
+        raise ValueError(f"max_seconds must be above 0, not {max_seconds!r}")
+    began, steps = time.perf_counter(), 1
+    try:
+        while not done():
+            elapsed = time.perf_counter() - began
+            if stop is not None and stop.is_set():
+                return "interrupted"
+            if max_seconds is not None and elapsed >= max_seconds:
+                return "max_seconds"
+            work(steps)
+            took = time.perf_counter() - began - elapsed
+            steps = max(1, int(steps * min(16, SLICE / max(took, 1e-9))))
+    except KeyboardInterrupt:
+        return "interrupted"
+    return None
 
 
 def _allowance(

@@ -106,6 +106,7 @@ class Evolution:
             self._start_from(start)
         if not self._history or self._history[-1][1] != self.error:
             self._history.append([self.evaluations, self.error])
+        self._tally["improved"] = self._history[-1][0]
 
     def _start_from(self, start: Run | Genotype) -> None:
         best, others = (start.genotype, start.population) if isinstance(start, Run) else (start, ())

@@ -1,0 +1,92 @@
+"""A search for circuits that looks at what each wire carries, instead of mutating blindly."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cgplib import checks
+from cgplib.engine import Kernel, State, inline, kernel
+from cgplib.engine.random import uniform
+from cgplib.problems import Problem
+from cgplib.problems.circuits import TruthTable
+from cgplib.representations import CGP, Representation
+from cgplib.representations.active import is_free_row
+from cgplib.search.base import ADVANCE, Search, end_generation, evaluate
+from cgplib.search.rewiring import bench, gates_in, load, rewire, store
+
+
+@dataclass(frozen=True)
+class Rewire(Search):
+    """Each step, counted as one evaluation, tries every gate and `pool` new ones on one input.
+
+    Ties are broken at random on a share `explore` of the steps. With no progress for `patience`
+    steps, and for as long as all progress took, it starts afresh; the best so far is kept.
+    """
+
+    pool: int = 100
+    explore: float = 0.2
+    patience: int = 20_000
+
+    def __post_init__(self) -> None:
+        checks.whole_number("pool", self.pool, 1, 1_000_000)
+        checks.probability("explore", self.explore)
+        checks.whole_number("patience", self.patience, 1, 2**60)
+
+    @property
+    def kept(self) -> int:
+        return 1
+
+    def kernel(self, run: State, problem: Problem, representation: Representation) -> Kernel:
+        if not isinstance(problem, TruthTable) or not can_rewire(problem):
+            raise ValueError("Rewire needs a truth table and gates of at most two inputs")
+        if not isinstance(representation, CGP) or not is_free_row(representation):
+            raise ValueError("Rewire needs CGP with one row, no levels_back and evolved outputs")
+        search = State(
+            run=run,
+            bench=bench(problem, representation.nodes, self.pool, run.rng),
+            nodes=representation.nodes,
+            explore=float(self.explore),
+            patience=self.patience,
+        )
+        return Kernel(_advance, search, ADVANCE)
+
+
+def can_rewire(problem: Problem) -> bool:
+    return isinstance(problem, TruthTable) and problem.interface.arity == 2
+
+
+@inline
+def _steps_without_progress(search: State) -> int:
+    """Since the best error last fell, or since the last restart: 0 when one is due."""
+    tally = search.run.tally[0]
+    stalled, restart = tally.evaluations + 1 - tally.improved, max(search.patience, tally.improved)
+    while 2 * restart <= stalled:  # each attempt gets as long as all the failed ones together
+        restart *= 2
+    return stalled - restart if stalled >= restart else stalled
+
+
+@kernel
+def _advance(search: State, steps: int) -> None:
+    run, bench = search.run, search.bench
+    tally, current = run.tally[0], run.population[0]
+    load(bench, current, search.nodes)
+    for _ in range(steps):
+        error_before, stalled, gates = tally.error, _steps_without_progress(search), gates_in(bench)
+        if stalled == 0:
+            run.create(current)
+            load(bench, current, search.nodes)
+        else:
+            # On a plateau a small circuit has too little to build on, so it is made to grow.
+            too_small = gates < 4 * bench.space.terminals + stalled // 100
+            explore = (
+                uniform(run.rng) < search.explore or too_small
+            ) and gates < 0.8 * search.nodes
+            run.errors[0] -= rewire(bench, explore, search.nodes)
+        if stalled == 0 or run.errors[0] < tally.error:
+            store(bench, current)
+            run.errors[0] = evaluate(run, current, np.inf)
+        else:
+            tally.evaluations += 1
+        if end_generation(run, error_before):
+            break
+    store(bench, current)

@@ -50,6 +50,11 @@ NAMES = (
     *("AND", "OR", "NAND", "NOR", "AND-NOT", "OR-NOT", "NOT", "wire", "constant"),
 )
 SIMPLE = NAMES[NAMES.index(OTHER) + 1 :]
+PARTS = {  # What Walker & Miller saw in each kind of circuit, with its near relatives.
+    "parity": ("XOR", "XNOR"),
+    "adder": ("XOR", "XNOR", "half adder", "half adder with inversions", "full adder"),
+    "multiplier": ("half adder", "half adder with inversions", "full adder", "2×1 multiplier"),
+}
 
 
 class Call(NamedTuple):
@@ -105,6 +110,17 @@ def most_reused(genotype: Genotype, names: Iterable[str] = NAMES) -> int:
     names = set(names)
     uses = Counter(call.module for call in calls(genotype) if call.name in names)
     return max(uses.values(), default=0)
+
+
+def captions(genotype: Genotype) -> dict[int, str]:
+    """For each active module, what its calls compute, as `draw(modules=...)` takes it."""
+    names: dict[int, Counter[str]] = {}
+    for call in calls(genotype):
+        names.setdefault(call.module, Counter())[call.name] += 1
+    return {
+        module: ", ".join(f"{name} ({count})" for name, count in counts.most_common())
+        for module, counts in names.items()
+    }
 
 
 def census(genotypes: Iterable[Genotype]) -> pd.DataFrame:

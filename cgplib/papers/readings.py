@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cgplib.experiments.statistics import Estimate
@@ -42,3 +44,18 @@ def side_by_side(cards: pd.DataFrame) -> pd.DataFrame:
         row[f"{card.reading} verdict"] = card.verdict
     index = pd.MultiIndex.from_tuples(list(rows), names=["Problem", "Method"])
     return pd.DataFrame(list(rows.values()), index=index, dtype=object)
+
+
+def tally(cards: pd.DataFrame, by: list[Any]) -> pd.DataFrame:
+    """Scorecard rows in groups: how many agree, and the geometric mean of ours ÷ published."""
+    table = {}
+    for group, rows in cards.groupby(by, sort=False):
+        known = rows[rows.verdict != "capped"]
+        table[group] = {
+            "Medians": len(rows),
+            "Agree": (known.verdict == "agrees").sum(),
+            "Within a factor of 2": known.ratio.between(0.5, 2).sum(),
+            "Ratio": Estimate(np.exp(np.log(rows.ratio).mean()), "≥" * (len(known) < len(rows))),
+        }
+    index = pd.Index(group if len(by) > 1 else group[0] for group in table)
+    return pd.DataFrame(list(table.values()), index, dtype=object)

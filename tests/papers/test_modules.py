@@ -65,6 +65,7 @@ def genotype():
 
 def test_each_active_call_is_named_as_it_is_wired(genotype):
     assert modules.calls(genotype) == [(0, MODULE, "XOR"), (2, MODULE, "XOR"), (3, MODULE, "other")]
+    assert modules.captions(genotype) == {MODULE: "XOR (2), other (1)"}
     assert modules.most_reused(genotype) == 3
     assert modules.most_reused(genotype, ["XOR", "XNOR"]) == 2
     assert modules.most_reused(genotype, ["half adder"]) == 0

@@ -23,3 +23,10 @@ def test_each_reading_gets_its_own_ratio_and_verdict():
     assert list(adder) == [5_923, 1, "agrees", 3, "differs"]
     assert (f"{hiff['A ratio']:g}", hiff["A verdict"]) == ("≥2", "capped")
     assert pd.isna(hiff["B ratio"])
+
+
+def test_a_tally_counts_no_capped_median_and_marks_its_ratio_as_a_bound():
+    rows = [("A", 1.0, "agrees"), ("A", 4.0, "differs"), ("B", 1.0, "capped")]
+    table = readings.tally(pd.DataFrame(rows, columns=["reading", "ratio", "verdict"]), ["reading"])
+    assert [f"{value:g}" for value in table.loc["A"]] == ["2", "1", "1", "2"]
+    assert [f"{value:g}" for value in table.loc["B"]] == ["1", "0", "0", "≥1"]

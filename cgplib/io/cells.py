@@ -19,6 +19,7 @@ SEPARATORS = "\t;|, "  # of two that fit equally well, the earlier is the less l
 SAMPLE = 200  # rows that the layout is judged by
 _NUMERIC = re.compile(r"[-+−(]?[$€£¥]?[.,]?\d")
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
+_REMARKS = re.compile(r"remarks?|comments?|notes", re.IGNORECASE)
 MISSING = {"", "-", "--", "–", "—", "?", ".", "na", "n/a", "nan", "null", "#n/a", "<na>"}
 
 
@@ -109,6 +110,8 @@ def read_cells(path: str | Path) -> Cells:
             notes += [f"Left out {name!r}, which is empty."] * bool(name)
         elif k == 0 and not name:
             notes.append("Left out the first column, which has no name, as row labels.")
+        elif _REMARKS.fullmatch(name) and not any(map(_NUMERIC.match, column[:SAMPLE].tolist())):
+            notes.append(f"Left out {name!r}, which holds remarks.")
         elif name in columns:
             raise FileError(path, header.line, f"two columns are named {name!r}; rename one")
         else:
@@ -182,7 +185,7 @@ def _body(path: Path, rows: Iterable[Row], header: Row, skipped: list[int]) -> I
     for row in rows:
         line, cells = row
         comment = cells[0].startswith(("# ", "//")) or (cells[0][:1] == "#" and len(cells) < named)
-        if comment or cells == header.cells:
+        if comment or cells == header.cells or cells[0].lower().startswith("subtotal"):
             skipped.append(line)
             continue
         label = cells[0] or next(filter(None, cells))

@@ -31,11 +31,11 @@ def _tidy(cell: str) -> str:
 def _decimal_mark(cells: Cells) -> str:
     """1,5 and 0,125 show a decimal comma; 1,250 could be either, and shows nothing."""
     votes: Counter[str] = Counter()
-    unsure = {}
+    unsure: dict[str, tuple[int, str]] = {}
     for column in cells.columns.values():
         marked = (np.strings.find(column, ",") >= 0) | (np.strings.find(column, ".") >= 0)
         for row in np.flatnonzero(marked)[:1000]:
-            match = _AMOUNT.fullmatch(_tidy(column[row]))
+            match = _AMOUNT.fullmatch(_tidy(column[row]).strip("()-"))
             if match and (marks := re.findall("[.,]", match[3])) and marks.count(marks[-1]) == 1:
                 if len(marks) == 1 and _GROUPED.fullmatch(match[3]):
                     unsure.setdefault(marks[0], (row, column[row]))
@@ -53,7 +53,7 @@ def _decimal_mark(cells: Cells) -> str:
 
 def _amount(cell: str, point: str) -> tuple[float, str] | None:
     """The number in a cell, and any currency or unit that stands with it."""
-    cell = f"-{cell[1:-1]}" if cell[:1] + cell[-1:] == "()" else cell  # as accountants write it
+    cell = re.sub(r"^\((.+)\)$|^(\d.*)-$", r"-\1\2", cell)  # (5) and 5- are -5 in accounts
     if not (match := _AMOUNT.fullmatch(cell)):
         return (np.inf, "") if cell.lower().lstrip("+-") in ("inf", "infinity") else None
     sign, currency, digits, unit = match.groups()

@@ -28,6 +28,7 @@ _OPERATORS = {
     ast.Invert: "~",
     ast.USub: "-",
 }
+_TAME = ("add", "sub", "mul", "sin", "cos", "sqrt")  # finite, short of overflow near 1e308
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "&": 0, "|": 0, "^": 0}
 
 
@@ -90,7 +91,18 @@ def equations(steps: Steps) -> tuple[list[str], list[Equation], list[str]]:
 def _rule(steps: Steps) -> list[str]:
     fallback = _digits(steps.interface.fallback)
     rule = f"A step whose result is not finite, such as a division by 0, gives {fallback}."
-    return [rule] if steps.kind == "real" and steps.steps else []
+    risky = any(is_own(function) or function.name not in _TAME for function in steps.functions)
+    return [rule] if steps.kind == "real" and risky else []
+
+
+def _signed(whole: Term) -> Term:
+    """a + -2 * x as a - 2 * x, which rounds alike."""
+    match whole:
+        case Term("+", (left, float(number))) if number < 0:
+            return Term("-", (left, -number))
+        case Term("+", (left, Term("*", (float(number), factor)))) if number < 0:
+            return Term("-", (left, Term("*", (-number, factor))))
+    return whole
 
 
 def _digits(number: float) -> str:
@@ -115,6 +127,7 @@ def _text(part: Part) -> str:
         if isinstance(part, str):
             return part if part.isidentifier() else repr(part)
         return _digits(part)
+    part = _signed(part)
     head, texts = part.head, [_text(inner) for inner in part.parts]
     if head not in _OPERATORS.values():
         return f"{_text(getattr(head, 'name', str(head)))}({', '.join(texts)})"
@@ -164,6 +177,7 @@ def _latex(part: Part) -> str:
             return _latex_name(part)
         digits, _, exponent = _digits(part).partition("e")
         return rf"{digits}{{\times}}10^{{{int(exponent)}}}" if exponent else digits
+    part = _signed(part)
     head, texts = part.head, [_latex(inner) for inner in part.parts]
     if head in _LATEX_FORMS:
         return _LATEX_FORMS[str(head)].format(*texts)

@@ -72,7 +72,7 @@ def to_python(program: Any, notes: Iterable[str] = ()) -> str:
             templates[function] = f"finite({with_numpy})"
     names = {slot: f"x[{slot}]" for slot in range(len(interface.inputs))}
     names |= {slot: repr(float(n)) if real else "np.False_" for slot, n in steps.numbers.items()}
-    body = []
+    body: list[str] = []
     for slot, function, operands_read in steps.steps:
         names[slot] = f"n{len(body) + 1}"
         value = templates[function].format(*(names[k] for k in operands_read))
@@ -138,7 +138,7 @@ def _binding(name: str, value: Any, members: set[str], title: str) -> list[str]:
         return [f"import {value.__name__} as {name}"]
     if getattr(value, "__module__", None) == "math":
         return [f"{name} = {_from_math(value.__name__)}"]
-    if getattr(np, getattr(value, "__name__", ""), None) is value:
+    if getattr(np, getattr(value, "__name__", ""), np) is value:
         return [f"from numpy import {value.__name__} as {name}"]
     if isinstance(value, int | float | tuple | np.generic | np.ndarray):
         text = re.sub(r"\b(inf|nan)\b", r"float('\1')", repr(np.asarray(value).tolist()))

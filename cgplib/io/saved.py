@@ -16,7 +16,7 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.functions import FUNCTIONS, Function, primitive
-from cgplib.io.steps import is_own
+from cgplib.io.steps import alone, is_own
 from cgplib.problems import Problem
 from cgplib.problems.own import Fitness, Simulation, _OnRows
 from cgplib.program import Interface, Program
@@ -30,7 +30,7 @@ FORMAT, VERSION = "cgplib", 1
 def _kinds() -> dict[str, type]:
     """All that a file can ask for, by a name that says nothing of where it is defined."""
 
-    def family(kind: type) -> Iterator[type]:
+    def family(kind: Any) -> Iterator[type]:
         if kind.__module__.startswith("cgplib.") and dataclasses.is_dataclass(kind):
             yield kind
         for child in kind.__subclasses__():
@@ -51,9 +51,8 @@ def _checksum(document: dict) -> str:
 
 
 def to_json(thing: Run | Program) -> str:
-    is_run = isinstance(thing, Run)
     interface = thing.genotype.interface if isinstance(thing, Run) else thing.interface
-    content = thing if is_run else dataclasses.replace(thing, genotype=None)  # type: ignore[arg-type]
+    content = thing if isinstance(thing, Run) else dataclasses.replace(thing, genotype=None)
     document = {"format": FORMAT, "version": VERSION}
     document |= {"interface": _fields(interface), "content": _encode(content)}
     return json.dumps(document | {"checksum": _checksum(document)}, indent=1) + "\n"
@@ -92,16 +91,12 @@ def _encode(value: Any) -> Any:
 
 def _sample(function: Function) -> list[float]:
     """What a user's primitive gives on fixed rows, so that an edit to it is noticed."""
-    names = tuple(map(str, range(function.arity)))
-    interface = Interface((function,), names, ("y",), fallback=-0.123)
-    links = [k % function.arity for k in range(interface.arity)]
-    program = Program(interface, np.array([[0, *links]]), np.array([function.arity]))
     if function.kind == "boolean":
         return list(map(float, function.truth_table()))
     values = [0, 1e-12, -1e-4, 0.3, -0.7, 1, -1, 2.5, -6, 40, -300, 1e4, -1e7]
     picks = np.arange(3 * len(values))[:, None]
     picks = picks + picks // len(values) * 3 * np.arange(function.arity)
-    return program(np.take(values, picks, mode="wrap")).ravel().tolist()
+    return alone(function, fallback=-0.123)(np.take(values, picks, mode="wrap")).ravel().tolist()
 
 
 class Refusal(ValueError):
@@ -115,8 +110,10 @@ def load(path: str | Path, functions: Iterable | Mapping[str, Any] = ()) -> Any:
     your own that the run used: a list, or a dictionary by the names under which they were saved.
     """
     functions = [functions] if callable(functions) or isinstance(functions, Function) else functions
-    pairs = functions.items() if isinstance(functions, Mapping) else None
-    given = list(pairs) if pairs is not None else [(_name(own), own) for own in functions]
+    if isinstance(functions, Mapping):
+        given = list(functions.items())
+    else:
+        given = [(_name(own), own) for own in functions]
     data = Path(path).read_bytes()
     try:
         document = json.loads(data)

@@ -6,7 +6,6 @@ import math
 import secrets
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,15 +14,17 @@ import numpy as np
 
 import cgplib as cgp
 from cgplib import checks
+from cgplib.interpreter import interpret
 from cgplib.io.cells import Cells, FileError, read_cells
 from cgplib.io.exports import check_destination, export, save
 from cgplib.io.formulas import to_formula
 from cgplib.io.truth_tables import READERS, csv_cubes, holds_bits, read_truth_table
 from cgplib.problems.circuits import TruthTable
+from cgplib.search.shrink import shrink
 
 TASKS = ("circuit", "regression", "classification")
 CIRCUIT_SECONDS = 60.0
-SHRINK_SECONDS = 5.0  # of those, unless the user sets the time
+SHRINK_SECONDS = 10.0  # at most, unless the user sets the time
 HELD_OUT = 0.25
 FEWEST_TO_HOLD_OUT = 12  # rows
 MAX_CLASSES = 100
@@ -97,18 +98,29 @@ def _say(lines: Sequence[str]) -> None:
 
 def _circuit(problem: TruthTable, seconds: float | None, seed: int) -> tuple[Any, list[str]]:
     interface, cared = problem.interface, int(problem.care.sum())
-    shape = f"{len(interface.inputs)} inputs, {len(interface.outputs)} outputs"
+    shape = f"{len(interface.inputs)} in, {len(interface.outputs)} out"
     _say([f"Truth table: {shape}, {cared:,} output bits that matter. Seed {seed}."])
-    began = time.perf_counter()
     run = cgp.evolve(problem, seed=seed, max_seconds=seconds or CIRCUIT_SECONDS)
-    found = time.perf_counter() - began
-    wrong, solved = problem.verify(run.program)
-    if solved:
-        verdict = f"Solved in {found:.1f} s: {run.program.size} gates, checked on every row."
-    else:
+    if not run.solved:
         cause = "Interrupted" if run.stop_reason == "interrupted" else "Out of time"
-        verdict = f"{cause}, NOT solved: {wrong:,.0f} of {cared:,} output bits are wrong."
-    return run, [verdict]
+        return run, [f"{cause}, NOT solved: {run.error:,.0f} of {cared:,} output bits are wrong."]
+    try:
+        _say([f"Found {run.program.size} gates after {run.evaluations:,} evaluations; shrinking."])
+        left = seconds - run.seconds if seconds else SHRINK_SECONDS
+        run = shrink(run, max_seconds=max(left, 0.01))
+        _check_rows(problem, run.program.pruned())
+    except KeyboardInterrupt:
+        return run, [f"Solved with {run.program.size} gates, then interrupted."]
+    return run, [f"Solved with {run.program.size} gates, and checked on every row."]
+
+
+def _check_rows(problem: TruthTable, program: cgp.Program) -> None:
+    """By the plain interpreter, which keeps every gate's column, and so takes a block at a time."""
+    for start in range(0, len(problem.inputs), 8192):
+        rows = slice(start, start + 8192)
+        wrong = interpret(program, problem.inputs[rows]) != problem.outputs[rows]
+        if (wrong & problem.care[rows]).any():
+            raise RuntimeError("the circuit fails its check; this is a fault in cgplib")
 
 
 def _model(
@@ -132,15 +144,15 @@ def _model(
     cells.columns.clear()  # the text of a large file is worth its memory no longer
     rows = f"{len(training):,} rows to learn from and {len(held_out):,} held out"
     kind = "Classification" if classify else "Regression"
-    _say([*cells.notes, f"{kind} of {name!r}: {X.shape[1]} inputs, {rows}. Seed {seed}."])
+    _say([*cells.notes, f"{kind} of {name!r}: {rows}. Seed {seed}."])
 
-    budget = {"max_seconds": seconds} if seconds else {}
     estimator = cgp.CGPClassifier if classify else cgp.CGPRegressor
-    model = estimator(random_state=seed, verbose=sys.stderr.isatty(), **budget)
-    model.fit(X.iloc[training], _labels(y)[training] if classify else y[training])
+    model = estimator(random_state=seed, verbose=sys.stderr.isatty(), max_seconds=seconds)
+    y = _labels(y) if classify else y
+    model.fit(X.iloc[training], y[training])
 
     def score(rows: np.ndarray) -> str:
-        return f"{model.score(X.iloc[rows], (_labels(y) if classify else y)[rows]):.4f}"
+        return f"{model.score(X.iloc[rows], y[rows]):.4f}"
 
     measure, program = "accuracy" if classify else "R^2", model.program_
     notes = ["Interrupted: this is the best so far."] * (model.stop_reason_ == "interrupted")
@@ -153,11 +165,8 @@ def _model(
     if not classify:
         program = program.renamed(outputs=[name])
     elif len(classes) == 2:
-        program = program.renamed(outputs=["score"])
         notes.append(f"{name!r} is {classes[0]!r} if the score is below 0, else {classes[1]!r}.")
     else:
-        labels = [f"{name}={label}" if label[0].isdigit() else label for label in classes]
-        program = program.renamed(outputs=labels)
         notes.append(f"{name!r} is the class whose output is largest.")
     return program, notes
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from cgplib.functions import FUNCTIONS, Function
 from cgplib.interpreter import trace
-from cgplib.program import Program
+from cgplib.program import Interface, Program
 
 
 class Step(NamedTuple):
@@ -36,7 +36,7 @@ class Steps:
         self.numbers: dict[int, float] = dict(enumerate(interface.constants, len(interface.inputs)))
         self.steps: list[Step] = []
         real = self.kind == "real"
-        values = trace(program, np.zeros(len(interface.inputs)))[0] if real else None
+        values = trace(program, [0.0] * len(interface.inputs))[0] if real else None
         for slot, function, operands in program.steps():
             if not operands or (values and all(k in self.numbers for k in operands)):
                 self.numbers[slot] = float(values[slot]) if values else 0
@@ -70,6 +70,13 @@ class Names:
 
 def is_own(function: Function) -> bool:
     return function != FUNCTIONS.get(function.name)
+
+
+def alone(function: Function, fallback: float) -> Program:
+    """A program of this one function, to run it just as the engine does."""
+    interface = Interface((function,), tuple(map(str, range(function.arity))), ("y",), (), fallback)
+    links = [k % function.arity for k in range(interface.arity)]
+    return Program(interface, np.array([[0, *links]]), np.array([function.arity]))
 
 
 def gate_template(gate: Function) -> str:

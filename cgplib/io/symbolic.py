@@ -13,8 +13,7 @@ import sympy
 
 from cgplib.functions import Function
 from cgplib.io.formulas import Part, Term, equations
-from cgplib.io.steps import Steps
-from cgplib.program import Interface, Program
+from cgplib.io.steps import Steps, alone, is_own
 
 MAX_TERMS = 10_000  # of an expression written out in full
 _MEANINGS: dict[str, Callable] = {
@@ -80,7 +79,15 @@ class Equations:
         inputs, outputs = ([plain[s] for s in group] for group in (self.inputs, self.outputs))
         calls = {call for _, step in steps for call in step.atoms(sympy.Function)}
         known = {call.func.__name__: call._imp_ for call in calls if hasattr(call, "_imp_")}
-        return sympy.lambdify(inputs, outputs, [known, "numpy"], cse=lambda _: (steps, outputs))
+        run = sympy.lambdify(inputs, outputs, [known, "numpy"], cse=lambda _: (steps, outputs))
+        dtype = float if self.inputs[0].is_real else bool
+
+        @np.errstate(all="ignore")
+        def function(*columns: Any) -> list[np.ndarray]:
+            columns = np.broadcast_arrays(*(np.asarray(column, dtype) for column in columns))
+            return [np.broadcast_to(output, columns[0].shape) for output in run(*columns)]
+
+        return function
 
 
 def to_sympy(program: Any, protected: bool = True) -> Equations:
@@ -89,7 +96,10 @@ def to_sympy(program: Any, protected: bool = True) -> Equations:
     steps.need("SymPy", "real", "boolean")
     real, fallback = steps.kind == "real", steps.interface.fallback
     inputs, lines, outputs = equations(steps)
-    own = {function: _own(function, fallback, k) for k, function in enumerate(steps.functions)}
+    own = {
+        function: _own(function, fallback, k)
+        for k, function in enumerate(filter(is_own, steps.functions))
+    }
 
     def build(part: Part) -> Any:
         if isinstance(part, str):
@@ -106,7 +116,13 @@ def to_sympy(program: Any, protected: bool = True) -> Equations:
             value = meaning(*parts)
             return value if part.head in _ALWAYS_FINITE else finite(value, _number(fallback))
 
-    built = {build(name): build(part) for name, part in lines}
+    built: dict[Any, Any] = {}
+    settled: dict[Any, Any] = {}  # constant gates, which lambdify cannot mix with arrays
+    for name, part in lines:
+        symbol, value = build(name), build(part)
+        built[symbol] = value = value if real else value.xreplace(settled)
+        if value is sympy.true or value is sympy.false:
+            settled[symbol] = value
     return Equations(tuple(map(build, inputs)), built, tuple(map(build, outputs)))
 
 
@@ -122,10 +138,7 @@ def _own(function: Function, fallback: float, number: int) -> Callable:
         symbols = sympy.symbols(f"x:{function.arity}", cls=sympy.Dummy)
         logic = sympy.SOPform(symbols, ones)
         return lambda *parts: logic.xreplace(dict(zip(symbols, parts, strict=True)))
-    names = tuple(f"x{k}" for k in range(function.arity))
-    interface = Interface((function,), names, ("y",), (), fallback)
-    links = [k % function.arity for k in range(interface.arity)]
-    program = Program(interface, np.array([[0, *links]]), np.array([function.arity]))
+    program = alone(function, fallback)
 
     def evaluate(*values: Any) -> Any:
         columns = np.broadcast_arrays(*(np.asarray(value, float) for value in values))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +16,9 @@ MAX_BITS = 2**28  # of a complete table's outputs
 OFF, ON, FREE, SILENT, UNKNOWN = range(5)
 _PLA_SYMBOLS = dict(zip("01-~243", (OFF, ON, FREE, SILENT, FREE, ON, SILENT), strict=True))
 _CSV_SYMBOLS = {
-    OFF: ("0", "0.0", "0,0", "false", "f"),
-    ON: ("1", "1.0", "1,0", "true", "t"),
-    FREE: ("", "-", "–", "x", "?", "*"),
+    OFF: re.compile(r"0([.,]0*)?(e[-+]?0+)?|f(alse)?", re.IGNORECASE),
+    ON: re.compile(r"1([.,]0*)?(e[-+]?0+)?|t(rue)?", re.IGNORECASE),
+    FREE: re.compile(r"[-–x?*]?", re.IGNORECASE),
 }
 _KEYWORDS = ("i", "o", "ilb", "ob", "p", "t", "type", "model", "name")
 
@@ -104,12 +105,11 @@ class Listing:
         self.rows: list[tuple[int, str]] = []
         for line, text in enumerate(text_lines(path), 1):
             text = text.partition("#")[0].replace("|", " ").strip()
-            if text.startswith(".") and not self.ended:
-                self._keyword(line, *text.split())
-            elif text and (text[0] in _PLA_SYMBOLS or text[0].isdigit() or self.ended):
-                if self.ended and (text[0] in "01-" or text.lower().startswith(".i ")):
+            if self.ended:
+                if text.lower().startswith(("0", "1", "-", ".i ")):
                     raise FileError(path, line, "the table goes on after .e")
-                self.rows += [(line, text)] * (bool(self.keywords) and not self.ended)
+            elif text.startswith("."):
+                self._keyword(line, *text.split())
             elif text and self.keywords:  # what stands above the first keyword is a title
                 self.rows.append((line, text))
         self.inputs, self.outputs = self.number("i", 1), self.number("o", 1)
@@ -155,7 +155,8 @@ def _pla_cubes(file: Listing) -> Cubes:
     line, given = file.keywords.get("type", (0, ["fd"]))
     if (type := " ".join(given).lower()) not in ("f", "fd", "fr", "fdr"):
         raise FileError(file.path, line, f"the type must be f, fd, fr or fdr, not {type!r}")
-    width, symbols, lines = file.inputs + file.outputs, bytearray(), []
+    width, symbols = file.inputs + file.outputs, bytearray()
+    lines: list[int] = []
     for line, text in file.rows:  # a long cube may go on over several lines
         text, begun = "".join(text.split()), len(symbols) % width
         if wrong := text.strip("".join(_PLA_SYMBOLS)):
@@ -180,7 +181,9 @@ def _plu_cubes(file: Listing) -> Cubes:
     width, numbers = file.inputs + file.outputs, []
     for line, text in file.rows:
         words = text.split()
-        if len(words) != width or not all(w.isdecimal() and int(w[-99:]) < 2**64 for w in words):
+        if len(words) != width or not all(
+            w.isdecimal() and len(w) < 99 and int(w) < 2**64 for w in words
+        ):
             raise FileError(file.path, line, f"expected {width} whole numbers of up to 64 bits")
         numbers.append([int(word) for word in words])
     packed = np.array(numbers, "<u8")
@@ -196,19 +199,21 @@ READERS = {".pla": _pla_cubes, ".plu": _plu_cubes}
 
 def _symbols(column: np.ndarray) -> np.ndarray:
     symbols = np.select([column == "0", column == "1"], [OFF, ON], UNKNOWN).astype(np.uint8)
-    meanings = {word: symbol for symbol, words in _CSV_SYMBOLS.items() for word in words}
-    others = symbols == UNKNOWN
-    symbols[others] = [meanings.get(cell.lower(), UNKNOWN) for cell in column[others].tolist()]
+    others = column[symbols == UNKNOWN].tolist()
+    meanings = {
+        cell: next((s for s, form in _CSV_SYMBOLS.items() if form.fullmatch(cell)), UNKNOWN)
+        for cell in set(others)
+    }
+    symbols[symbols == UNKNOWN] = [meanings[cell] for cell in others]
     return symbols
 
 
 def holds_bits(cells: Cells) -> bool:
     """Whether this is a truth table, though perhaps one with a slip in it."""
-    unknown = 0
-    for column in cells.columns.values():
-        if (unknown := unknown + (_symbols(column) == UNKNOWN).sum()) > 1:
-            return False
-    return True
+    return all(
+        sum((_symbols(column[:rows]) == UNKNOWN).sum() for column in cells.columns.values()) <= 1
+        for rows in (10, None)  # the first few rows settle it for most data
+    )
 
 
 def csv_cubes(cells: Cells, target: str | Iterable[str]) -> Cubes:

@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from cgplib.io.cells import FileError, read_cells
+from cgplib.io.data import as_inputs, read_data
+
+HEADER = "kind,mass,speed\n"
+BODY = "oak,1.5,1200\nash,-2.25,30\noak,0.125,4\nash,4,55\noak,7.5,6\n"
+CLEAN = HEADER + BODY
+EXPECTED = pd.DataFrame(
+    {
+        "kind": ["oak", "ash", "oak", "ash", "oak"],
+        "mass": [1.5, -2.25, 0.125, 4, 7.5],
+        "speed": [1200.0, 30, 4, 55, 6],
+    }
+)
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+SAVED_AS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "aligned with spaces": CLEAN.replace(",", "   "),
+    "decimal commas": GERMAN,
+    "all at once": "\ufeffTrees, 2024;;\r\n;;\r\n" + GERMAN.replace("\n", "\r\n\r\n"),
+    "title": "Trees of the north wood\n" + CLEAN,
+    "metadata": "Site,North\nExported,2024-05-01\n\n" + CLEAN,
+    "units row": HEADER + ",kg,m/s\n" + BODY,
+    "groups above the names": "Tree,Measured,\n" + CLEAN,
+    "comments": "# a, b\n" + CLEAN.replace("ash,4", "# weighed twice\nash,4"),
+    "total and remark": CLEAN + "Total,10.875,1295\nSource: survey\n",
+    "header repeated": CLEAN.replace("ash,4", HEADER + "ash,4"),
+    "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "thousands commas": CLEAN.replace("1200", '"1,200"'),
+    "thousands points": GERMAN.replace("1200", "1.200"),
+    "minus sign": CLEAN.replace("-", "−"),
+    "brackets": CLEAN.replace("-2.25", "(2.25)"),
+    "a slip of case": CLEAN.replace("oak,7", " Oak ,7"),
+    "pandas": EXPECTED.to_csv(),
+    "units in cells": EXPECTED.assign(mass=EXPECTED.mass.map("{} kg".format)).to_csv(index=False),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(file, form):
+    frame = read_data(read_cells(file("trees.csv", SAVED_AS[form])))
+    assert frame.to_dict("list") == EXPECTED.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Trees\n\n" + CLEAN.replace("55", "5five5"), "line 7: '5five5' in column 'speed'"),
+        (CLEAN.replace("oak,1.5", '"o\nak",1.5').replace("55", "inf"), "line 6: 'inf'"),
+        (CLEAN.replace("4,55", "4,5,5"), "line 5: expected 3 cells, but found 4"),
+        (CLEAN.replace("4,55", "55"), "line 5: expected 3 cells, but found 2"),
+        (CLEAN.replace("speed", "mass"), "line 1: two columns are named 'mass'"),
+        ("x\ty\n1,250\t1\n2,500\t2\n", "line 2: the ',' in '1,250' may mark decimals or thousands"),
+        (CLEAN.replace("ash", "frêne").encode("latin-1"), "line 3: this is not UTF-8"),
+        (HEADER, "no rows"),
+        ("", "no rows"),
+        ("x\n1\n2\n", "at least two columns"),
+    ],
+)
+def test_a_fault_is_named_with_its_file_and_line(file, text, message):
+    with pytest.raises(FileError, match=f"trees.csv.*{message}"):
+        read_data(read_cells(file("trees.csv", text)))
+
+
+def test_a_file_without_a_header_keeps_its_first_row(file):
+    frame = read_data(read_cells(file("trees.csv", BODY)))
+    assert frame.to_numpy().tolist() == EXPECTED.to_numpy().tolist()
+
+
+def test_labels_that_look_like_something_else_stay_labels(file):
+    rows = ["average,AA,1", "good,Aa,2", "average,aa,3+"] * 3
+    frame = read_data(read_cells(file("t.csv", "\n".join(["grade,gene,rooms", *rows]))))
+    assert [",".join(row) for row in frame.to_numpy()] == rows
+
+
+def test_inputs_are_prepared_from_the_training_rows_alone(file):
+    text = "Id,x,tree,who,same\n1,1,oak,a,7\n2,3,ash,b,7\n3,NA,oak,c,7\n4,99,elm,d,8\n"
+    cells = read_cells(file("t.csv", text))
+    inputs = as_inputs(cells, read_data(cells), np.arange(3))
+    assert inputs.to_dict("list") == {"x": [1, 3, 2, 99], "tree=oak": [1, 0, 1, 0]}
+    assert all(any(repr(name) in note for note in cells.notes) for name in cells.columns)

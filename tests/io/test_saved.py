@@ -1,0 +1,131 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+
+import cgplib as cgp
+from cgplib import problems
+from cgplib.io.saved import _checksum
+
+X = np.linspace(-1, 1, 24).reshape(12, 2)
+TOURNAMENT = cgp.Tournament(6, 4)
+SETTINGS = {
+    "default": (problems.multiplier(4), None, None),
+    "ECGP": (problems.even_parity(7), cgp.ECGP(nodes=30), None),
+    "nested": (problems.even_parity(8), cgp.ECGP(nodes=20, depth=2), TOURNAMENT),
+    "tape": (problems.hiff(256), cgp.CGP(nodes=4, mutation=cgp.OneGene()), None),
+    "lawn": (problems.lawnmower(2048), cgp.CGP(nodes=6, mutation=cgp.PerGene(0.1)), None),
+    "points": (problems.polynomial(6), cgp.CGP(nodes=5, mutation=cgp.Reorder()), None),
+    "LGP": (problems.heart(1), cgp.LGP(), TOURNAMENT),
+    "DCG": (problems.mexican_hat(random_points=True), cgp.DCG(), TOURNAMENT),
+    "regression": (problems.regression(X, X**5, constants=[0.1]), cgp.CGP(10, 2, 3), None),
+    "labels": (problems.classification(X, list("abcabcabcabc")), cgp.CGP(nodes=9), None),
+}
+
+
+def outcome(run):
+    return run.genotype, run.population, run.error, run.evaluations, run.history.tolist()
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_a_loaded_run_goes_on_exactly_as_the_original(tmp_path, name):
+    problem, representation, search = SETTINGS[name]
+    generations = 3 if name == "default" else 200
+    run = cgp.evolve(problem, representation, search=search, seed=3, max_generations=generations)
+    cgp.save(run, tmp_path / "run.json")
+    loaded = cgp.load(tmp_path / "run.json")
+    assert outcome(loaded) == outcome(run) and not run.solved
+    first, second = (
+        cgp.evolve(start.problem, start=start, max_generations=generations)
+        for start in (run, loaded)
+    )
+    assert outcome(first) == outcome(second)
+    text = (tmp_path / "run.json").read_text()
+    assert "cgplib." not in text and '"own"' not in text
+    json.loads(text, parse_constant=pytest.fail)  # strict JSON has no NaN or Infinity
+
+
+def test_a_file_of_version_1_still_loads():
+    run = cgp.load(Path(__file__).with_name("run_version_1.json"))
+    assert (run.representation, run.search) == (cgp.CGP(nodes=8), cgp.Tournament(3, 2))
+    assert run.problem.verify(run.program) == (run.error, False)
+    assert cgp.evolve(run.problem, start=run, max_generations=5).generations == 15
+
+
+def cube(x):
+    return x * x * x
+
+
+def test_a_users_function_is_asked_for_by_name_in_a_new_process(tmp_path):
+    problem = problems.regression(X, X[:, 0] ** 3 - X[:, 1], ["sub", cube])
+    run = cgp.evolve(problem, cgp.CGP(nodes=8), seed=1, max_generations=200)
+    cgp.save(run, path := tmp_path / "run.json")
+    with pytest.raises(ValueError, match="needs your own 'cube'"):
+        cgp.load(path)
+    with pytest.raises(ValueError, match="'cube' no longer gives"):
+        cgp.load(path, {"cube": lambda x: min(x * x * x, 1e6)})
+    script = "import cgplib\ndef cube(x): return x * x * x\n"
+    script += f"print(cgplib.load('run.json', [cube]).program({X.tolist()}).tolist())"
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert json.loads(printed) == run.program(X).tolist()
+
+
+def test_a_users_operator_and_fitness(tmp_path):
+    def first_gene(genes, tools):
+        tools.change(genes, tools.below(len(genes)))
+
+    def spread(outputs):
+        return -outputs.std()
+
+    representation = cgp.CGP(nodes=5, mutation=first_gene)
+    for function in spread, numba.njit(spread):
+        run = cgp.evolve(problems.fitness(function, X), representation, seed=1, max_generations=9)
+        cgp.save(run, path := tmp_path / "run.json")
+        with pytest.raises(ValueError, match="needs your own 'first_gene'"):
+            cgp.load(path, [function])
+        loaded = cgp.load(path, [function, first_gene])
+        ends = [cgp.evolve(r.problem, start=r, max_generations=9).genotype for r in (run, loaded)]
+        assert ends[0] == ends[1]
+
+
+def test_a_program_alone(tmp_path):
+    program = cgp.DCG().random(problems.mexican_hat(), 1).program
+    cgp.export(program, tmp_path / "program.json")
+    assert cgp.load(tmp_path / "program.json") == program
+
+
+def test_a_damaged_or_foreign_file_is_refused(file):
+    text = Path(__file__).with_name("run_version_1.json").read_text()
+
+    def resealed(old, new):
+        document = json.loads(text.replace(old, new, 1))
+        return json.dumps(document | {"checksum": _checksum(document)})
+
+    for changed, message in [
+        (text[:-40], "damaged"),
+        (text.replace('"seed": 1', '"seed": 2'), "checksum"),
+        ("[1, 2]", "not a run"),
+        (resealed('"version": 1', '"version": 2'), "version 2"),
+        (resealed('"Tournament"', '"os.system"'), "'os.system', which .* does not know"),
+        (resealed('"genes": "', '"genes": "99'), "gene 0 is 99"),
+        (resealed('"|b1"', '"O"'), "must hold numbers"),
+    ]:
+        with pytest.raises(ValueError, match=f"run.json: .*{message}"):
+            cgp.load(file("run.json", changed))
+
+
+def test_a_failed_save_leaves_the_earlier_file(file, monkeypatch):
+    path, write = file("run.json", "earlier"), Path.write_bytes
+
+    def disk_fills(path, data):
+        write(path, data[:9])
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", disk_fills)
+    with pytest.raises(OSError, match="No space"):
+        cgp.save(cgp.CGP().random(problems.adder(1), 1), path)
+    assert list(path.parent.iterdir()) == [path] and path.read_text() == "earlier"

@@ -5,43 +5,26 @@ import sys
 import threading
 
 import cgplib as cgp
-from cgplib import problems
 
 
 def warm_up() -> None:
-    """The parts of a run compile separately, so each needs one use. The first lessons' go first."""
-    parity = problems.even_parity(3)
+    """Use everything once, in the order in which a student meets it."""
+    parity = cgp.problems.even_parity(3)
     for representation in (cgp.CGP(nodes=10), cgp.ECGP(nodes=10)):
-        _use(parity, representation)
-        for bits in range(4, 11):  # The scorer is built for the size of the table.
-            _use(problems.even_parity(bits), representation)
-    for problem in (
-        problems.adder(1),
-        problems.multiplier(2),
-        problems.comparator(1),
-        problems.polynomial(6),
-        problems.lawnmower(64),
-        problems.hiff(8),
-        problems.mexican_hat(),
-        problems.heart(0),
-    ):
-        _use(problem, cgp.CGP(nodes=10))
-    for other in (cgp.LGP(), cgp.DCG(), cgp.CGP(nodes=10, mutation=cgp.OneGene())):
-        _use(problems.mexican_hat(), other, cgp.Tournament())
-    import matplotlib.font_manager  # noqa: F401 (its first import lists the machine's fonts)
+        run = cgp.evolve(parity, representation, seed=0, max_generations=1)
+        run.program(parity.inputs)
+        parity.error(run.genotype.mutated(0).program)
 
+    from cgplib.display import widgets
+    from cgplib.display.widgets.families import FAMILIES
 
-def _use(
-    problem: problems.Problem,
-    representation: cgp.representations.base.Representation,
-    search: cgp.Tournament | None = None,
-) -> None:
-    evolution = cgp.Evolution(problem, representation, search=search, seed=0)
-    evolution.advance()
-    program = evolution.result().genotype.mutated(0).program
-    evolution.problem.error(program)
-    if problem.interface.kind != "action":
-        program([[0] * len(problem.interface.inputs)])
+    # A widget compiles all that its controls need as it opens.
+    for widget in (widgets.editor, widgets.live, widgets.workbench):
+        widget(parity).close()
+    for family in FAMILIES:
+        widgets.compare(family).close()
+    for widget in (widgets.lgp, widgets.dcg):
+        widget(cgp.problems.mexican_hat()).close()
 
 
 def _end_with_parent() -> None:

@@ -59,11 +59,11 @@ def success(
         times = np.sort(used[stats.values(sample, np.inf) < np.inf])
         shares = 100 * np.array([*range(len(times) + 1), len(times)]) / len(used)
         x = [used.min(), *times, used.max()]
-        ax.step(x, shares, where="post", label=label, **_look(k) | {"marker": ""})
+        ax.step(x, shares, where="post", label=label, **_look(k, marker=""))
         if published and label in published:
             ax.plot(published[label], 50, **_hollow(k))
     if published:
-        ax.plot([], [], label="published median", **_hollow(0) | {"color": GREY})
+        ax.plot([], [], label="published median", **_hollow(0, color=GREY))
     ax.set(xlabel="Evaluations", ylabel="Runs solved (%)", ylim=(-3, 103), title=title)
     _logarithmic(ax, "x")
     _legend(ax)
@@ -155,7 +155,7 @@ def against_size(
             theirs = dict(published[label])
             ax.plot(list(theirs), list(theirs.values()), **_hollow(k))
     if published:
-        ax.plot([], [], label="published", **_hollow(0) | {"color": GREY})
+        ax.plot([], [], label="published", **_hollow(0, color=GREY))
     ticks = sorted({size for points in series.values() for size in points})
     if len(ticks) > 2 and ticks[0] > 0 and np.array_equal(np.diff(ticks), ticks[:-1]):
         ax.set_xscale("log", base=2)  # The sizes double.
@@ -173,13 +173,14 @@ def against_published(scorecard: pd.DataFrame, ax: Axes | None = None) -> Axes:
     both = scorecard[["published", "ours"]].to_numpy(float)
     span = np.array([both.min() / 2, both.max() * 2])
     ax.plot(span, span, "-", color=GREY, linewidth=1, marker="", label="equal")
-    band = {"color": GREY, "alpha": 0.15, "linewidth": 0}
-    ax.fill_between(span, span / 2, span * 2, label="within a factor of 2", **band)
+    ax.fill_between(
+        span, span / 2, span * 2, label="within a factor of 2", color=GREY, alpha=0.15, lw=0
+    )
     for k, (problem, rows) in enumerate(scorecard.groupby("problem", sort=False)):
-        ax.plot(rows.published, rows.ours, label=problem, **_look(k) | {"linestyle": ""})
+        ax.plot(rows.published, rows.ours, label=problem, **_look(k, linestyle=""))
     differing = scorecard[scorecard.verdict == "differs"]
-    ring = _hollow(0) | {"color": "black", "markerfacecolor": "none", "markersize": 12}
-    ax.plot(differing.published, differing.ours, label="differs", **ring | {"markeredgewidth": 0.8})
+    ring = _hollow(0, color="black", markerfacecolor="none", markersize=12, markeredgewidth=0.8)
+    ax.plot(differing.published, differing.ours, label="differs", **ring)
     for row in scorecard[scorecard.verdict == "capped"].itertuples():
         _mark_bound(ax, row.published, row.ours, "≥")
     ax.set(xlabel="Published median evaluations", ylabel="Our median evaluations")
@@ -194,13 +195,14 @@ def _axes(ax: Axes | None) -> Axes:
     return ax or plt.subplots(figsize=(7, 3.8), layout="constrained")[1]
 
 
-def _look(k: int) -> dict[str, Any]:
+def _look(k: int, **changes: Any) -> dict[str, Any]:
     k %= len(PALETTE)
-    return {"color": PALETTE[k], "marker": MARKERS[k], "markersize": 5, "linestyle": LINE_STYLES[k]}
+    look = {"color": PALETTE[k], "marker": MARKERS[k], "markersize": 5, "linestyle": LINE_STYLES[k]}
+    return look | changes
 
 
-def _hollow(k: int) -> dict[str, Any]:
-    return _look(k) | {"linestyle": "", "markerfacecolor": "white", "markersize": 7}
+def _hollow(k: int, **changes: Any) -> dict[str, Any]:
+    return _look(k, linestyle="", markerfacecolor="white", markersize=7) | changes
 
 
 def _mark_bound(ax: Axes, x: float, y: float, bound: str) -> None:
@@ -215,7 +217,7 @@ def _logarithmic(ax: Axes, name: str) -> None:
     axis = ax.xaxis if name == "x" else ax.yaxis
     low, high = axis.get_view_interval()
     if high < 100 * low:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high > 10 * low else (1, 2, 3, 5, 7)))
     axis.set_major_formatter(EngFormatter(sep="") if low >= 1 else "{x:g}")
     axis.set_minor_formatter(NullFormatter())
 

@@ -77,7 +77,7 @@ def name_of(program: Program, sources: Sequence[object] | None = None) -> str:
     sources = list(sources or program.interface.inputs)
     signals = [sources.index(source) for source in sources]
     outputs = {_tabulate(_only(program, [k]), signals) for k in range(len(program.outputs))}
-    names = {_single(output.table) for output in outputs}
+    names: set[str | None] = {_single(output.table) for output in outputs}
     for pair in combinations(outputs, 2):
         names |= {_pair(*pair), _pair(*pair[::-1])}
     return next(name for name in NAMES if name in names)

@@ -12,7 +12,8 @@ from numba import carray, types
 from numba.cpython.unsafe.tuple import tuple_setitem
 
 from cgplib.engine.compiling import Kernel, State, inline, kernel
-from cgplib.engine.instructions import call_c, multiply_add, pointer_to
+from cgplib.engine.instructions import call_c, pointer_to
+from cgplib.engine.sine import sine_or_nan
 from cgplib.functions import FUNCTIONS, ZERO, Function
 
 GROUP = 32  # rows; loops over whole groups need no slow ending for leftovers
@@ -25,6 +26,7 @@ def registers(code: np.ndarray, addresses: np.ndarray, height: int, fallback: fl
         addresses=addresses,  # where each slot's column is
         groups=height // GROUP,
         fallback=float(fallback),  # stands in for a result that is not finite
+        rows=np.empty(height, np.uint32),
         numpy_loops=_NUMPY_LOOPS,
         numpy_call=np.array([0, 0, 0, height, 8, 8, 8]),  # three columns, their height and steps
     )
@@ -130,51 +132,18 @@ def _numpy_loop(function: Function) -> Any:
     return kernel(loop, function.name)
 
 
-# Neither library has a vector sine for doubles, and the plain one would take nine tenths of a
-# run. This one differs from it by at most one unit in the last place.
-
-_HALF_PI = (math.pi / 2, 6.123233995736766e-17, -1.4973849048591698e-33)  # their sum, to 160 bits
-_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(8, 0, -1))
-_COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(9, 1, -1))
-_LARGEST_ANGLE = 2.0**40  # beyond it, 160 bits of pi are too few
-
-
-@inline
-def _polynomial(coefficients: tuple, x: float) -> float:
-    value = coefficients[0]
-    for k in range(1, len(coefficients)):
-        value = multiply_add(value, x, coefficients[k])
-    return value
-
-
-@inline
-def _sine(x: float, quarter_turns: int) -> float:
-    """Taylor series around the nearest multiple of pi/2; `lost` is what rounding took from r."""
-    turns = np.rint(x * (2 / math.pi))
-    rough = multiply_add(-turns, _HALF_PI[0], x)
-    r = multiply_add(-turns, _HALF_PI[1], rough)
-    lost = multiply_add(-turns, _HALF_PI[1], rough - r) - turns * _HALF_PI[2]
-    square = r * r
-    sine = r + multiply_add(r * square, _polynomial(_SINE, square), lost)
-    head = 1 - square / 2
-    tail = multiply_add(-r, r / 2, 1 - head) - r * lost
-    cosine = head + multiply_add(square * square, _polynomial(_COSINE, square), tail)
-    quadrant = np.int64(turns) + quarter_turns
-    value = cosine if quadrant & 1 else sine
-    return -value if quadrant & 2 else value
-
-
 def _sine_loop(name: str) -> Any:
     quarter_turns = int(name == "cos")
 
     def loop(slots: State, at: int, slot: int) -> None:
         out, x = column(slots, slot, np.float64), column(slots, slots.code[at + 1], np.float64)
-        huge = 0
         for row in range(len(out)):
-            huge += abs(x[row]) > _LARGEST_ANGLE
-            out[row] = _sine(min(max(x[row], -_LARGEST_ANGLE), _LARGEST_ANGLE), quarter_turns)
-        for row in range(len(out) if huge else 0):
-            if abs(x[row]) > _LARGEST_ANGLE:
-                out[row] = math.cos(x[row]) if quarter_turns else math.sin(x[row])
+            out[row] = sine_or_nan(x[row], quarter_turns)
+        unsettled = np.uint64(0)
+        for row in range(len(out)):
+            slots.rows[unsettled] = row
+            unsettled += np.uint64(np.isnan(out[row]))
+        for row in slots.rows[:unsettled]:
+            out[row] = math.cos(x[row]) if quarter_turns else math.sin(x[row])
 
     return kernel(loop, name)

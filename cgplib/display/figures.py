@@ -14,7 +14,7 @@ from matplotlib.path import Path
 from cgplib.display.shapes import Box, Image, Picture, Text, Wire
 
 PIXELS_PER_INCH = 96
-ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
+ALIGNMENTS: dict[str, Any] = {"start": "left", "middle": "center", "end": "right"}
 
 
 def _points_per_pixel(artist: Any) -> float:
@@ -79,7 +79,8 @@ def _png(
     plot: Callable, width: float, height: float, box: tuple, sharpness: float = 1, **options: Any
 ) -> bytes:
     """Without pyplot, which would show the figure too, and is not for use from a thread."""
-    figure = Figure((width / PIXELS_PER_INCH, height / PIXELS_PER_INCH), layout="none")
+    figure = Figure((width / PIXELS_PER_INCH, height / PIXELS_PER_INCH))
+    figure.set_layout_engine("none")
     plot(figure.add_axes(box, **options))
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=PIXELS_PER_INCH * sharpness)

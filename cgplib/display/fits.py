@@ -25,7 +25,7 @@ def plot_fit(problem: Regression, program: Program, ax: Any) -> None:
 
     if isinstance(problem, MexicanHat):
         labels = list(names.inputs)
-        axis = np.linspace(X.min(), X.max(), 40)
+        axis = np.linspace(X.min(), X.max(), 25 if ax.name == "3d" else 80)
         across, up = np.meshgrid(axis, axis)
         grid = np.column_stack([across.ravel(), up.ravel()])
         heights, scale = outputs(grid).reshape(across.shape), {"vmin": low, "vmax": high}

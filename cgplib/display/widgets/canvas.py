@@ -11,7 +11,7 @@ import numpy as np
 from cgplib.display import style
 from cgplib.display.figures import plotted
 from cgplib.display.fits import plot_fit
-from cgplib.display.shapes import Box, Picture, Text, Wire, shortened
+from cgplib.display.shapes import Box, Picture, Point, Text, Wire, shortened
 from cgplib.display.views import problem_picture
 from cgplib.problems import Problem
 from cgplib.problems.curves import MexicanHat, Regression
@@ -21,6 +21,7 @@ WIDTH, HEIGHT, TITLE, MARGIN, MAX_ZOOM = 940, 440, 22, 7, 1.6
 Pane = tuple[str, Picture]
 Area = tuple[float, float, float, float]  # x, y, width, height
 WHOLE: Area = (0, 0, WIDTH, HEIGHT)
+TYPICAL_GRAPH = Picture(720, 260)
 
 
 def split(area: Area, *shares: float, across: bool = False) -> list[Area]:
@@ -34,20 +35,23 @@ def split(area: Area, *shares: float, across: bool = False) -> list[Area]:
 
 
 def trio(first: Pane, second: Pane, large: Pane) -> Picture:
-    """Two panes above or beside a third, whichever shows them larger."""
+    """Two panes above or beside a graph, whichever shows them larger."""
     plans = []
     for beside, outer, inner in product((False, True), (0.35, 0.45), (0.35, 0.5, 0.65)):
         pair, rest = split(WHOLE, outer, across=beside)
         plans.append([*split(pair, inner, across=not beside), rest])
-    return canvas([first, second, large], *plans)
+    return canvas([first, second, large], *plans, like=[first, second, ("", TYPICAL_GRAPH)])
 
 
-def canvas(panes: list[Pane], *plans: list[Area]) -> Picture:
-    """The panes in the areas of the plan that shrinks them least."""
+def canvas(panes: list[Pane], *plans: list[Area], like: list[Pane] | None = None) -> Picture:
+    """The panes in the areas of the plan that shrinks them least.
+
+    Planning for unchanging panes `like` them keeps the areas still from one frame to the next.
+    """
 
     def legibility(plan: list[Area]) -> float:
-        zooms = (_zoom(picture, area) for (_, picture), area in zip(panes, plan, strict=True))
-        return -sum(zoom**-2 for zoom in zooms)
+        pairs = zip(like or panes, plan, strict=True)
+        return -sum(min(1.2, _zoom(picture, area)) ** -2 for (_, picture), area in pairs)
 
     page = Picture(WIDTH, HEIGHT)
     for (title, picture), area in zip(panes, max(plans, key=legibility), strict=True):
@@ -101,7 +105,9 @@ def error_curve(history: np.ndarray, evaluations: int) -> Picture:
     if len(finite):
         xs = [*map(across, finite[:, 0]), across(evaluations)]
         ys = bottom - (bottom - top) * np.clip(finite[:, 1] / highest, 0, 1)
-        corners = [(round(x), round(y)) for k, y in enumerate(ys) for x in xs[k : k + 2]]
+        corners: list[Point] = [
+            (round(x), round(y)) for k, y in enumerate(ys) for x in xs[k : k + 2]
+        ]
         picture.add(Wire(list(dict.fromkeys(corners)) + corners[-1:], style.BLUE, 3))
         picture.add(Box(xs[-1] - 4, ys[-1] - 4, 8, 8, style.BLUE, radius=4))
     return picture

@@ -21,7 +21,7 @@ from cgplib.display.widgets.panel import Panel
 from cgplib.experiments.repeat import Row, cores, run_each, run_seeds
 from cgplib.search.evolve import evolve
 
-REDRAW = 1.0  # seconds between pictures of an experiment in progress
+REDRAW = 2.0  # seconds between pictures of an experiment in progress
 PREVIEW_EVALUATIONS = 100_000  # opening the panel must be quick, whatever the size
 
 
@@ -32,7 +32,8 @@ class Comparison(Panel):
         checks.one_of("family", family, FAMILIES)
         self.family: Family = FAMILIES[family]
         super().__init__(f"comparison on {family}")
-        self.seed, self.results, self.state = seed, {}, ""
+        self.seed = seed
+        self.results: Results = {}
         choices = self.family.choices(size)
         self.settings = {
             name: self.control(
@@ -61,7 +62,8 @@ class Comparison(Panel):
         ]:
             problem = self.family.problems(chosen | change)[0]
             for settings in self.family.methods(chosen | change).values():
-                evolve(problem, **settings | {"max_generations": 1}, seed=0)
+                settings.update(max_generations=1, seed=0, progress=False)
+                evolve(problem, **settings)
 
     def _changed(self) -> None:
         self.stop()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import ipywidgets
 
@@ -12,7 +12,7 @@ from cgplib.display.network import decoding_steps, networks, nodes_of
 from cgplib.display.shapes import Box, Picture, Text, label, shortened, stacked, text_width
 from cgplib.display.strip import changes, groups_of, strip_picture
 from cgplib.display.widgets import genes
-from cgplib.display.widgets.canvas import WHOLE, Pane, canvas, problem_pane, split
+from cgplib.display.widgets.canvas import WHOLE, Area, Pane, canvas, problem_pane, split
 from cgplib.display.widgets.history import GenotypePanel
 from cgplib.display.widgets.panel import name_of
 from cgplib.interpreter import trace
@@ -35,6 +35,7 @@ class Editor(GenotypePanel):
     def _assemble(self, *others: ipywidgets.Widget) -> None:
         self.gene = self.control(ipywidgets.Dropdown, "Gene", self.refresh, 230)
         self.allele = self.control(ipywidgets.Dropdown, "is", self.edit, 180)
+        self._first_panes: list[Pane] = []
         self._match_controls()
         mutate = self.button("Mutate", self.mutate, button_style="primary")
         self.assemble(self.gene, self.allele, mutate, self.button("Undo", self.undo), *others)
@@ -77,7 +78,7 @@ class Editor(GenotypePanel):
             options = {"known": steps[step], "marked": steps[step] - steps[step - 1]}
             message = f"Step {step} of {len(steps) - 1}: {self._reading(options['marked'])}."
         view = problem_pane(self.problem, self.genotype.program)
-        return message, _under_strip(self.strip(**options), self.graph(**options), view)
+        return message, self._under_strip(self.strip(**options), self.graph(**options), view)
 
     def _reading(self, addresses: set[int]) -> str:
         network, _ = networks(self.genotype)
@@ -93,14 +94,17 @@ class Editor(GenotypePanel):
 
         return shortened("; ".join(map(reads, sorted(addresses))), 80)
 
+    def _canvas(self, panes: list[Pane], plans: list[list[Area]]) -> Picture:
+        self._first_panes = self._first_panes or panes
+        return canvas(panes, *plans, like=self._first_panes)
 
-def _under_strip(strip: Pane, graph: Pane, other: Pane) -> Picture:
-    plans = []
-    for share in (0.22, 0.33, 0.45):
-        top, rest = split(WHOLE, share)
-        plans += [[top, *split(rest, part, across=True)] for part in (0.55, 0.68)]
-        plans.append([top, *split(rest, 0.6)])
-    return canvas([strip, graph, other], *plans)
+    def _under_strip(self, strip: Pane, graph: Pane, other: Pane) -> Picture:
+        plans = []
+        for share in (0.22, 0.33, 0.45):
+            top, rest = split(WHOLE, share)
+            plans += [[top, *split(rest, part, across=True)] for part in (0.55, 0.68)]
+            plans.append([top, *split(rest, 0.6)])
+        return self._canvas([strip, graph, other], plans)
 
 
 class LinearEditor(Editor):
@@ -118,13 +122,12 @@ class LinearEditor(Editor):
         self._assemble(self.everything)
 
     def scene(self) -> tuple[str, Picture]:
-        lgp: Any = self.genotype.representation
-        lines = lgp.instructions(self.genotype)
+        lines = cast(LGP, self.genotype.representation).instructions(self.genotype)
         message = f"{sum(line.effective for line in lines)} of {len(lines)} instructions effective."
         _, graph = self.graph(inactive=self.everything.value)
         panes = [("Bits and listing", self._listing()), ("Graph", graph)]
         plans = [split(WHOLE, share, across=True) for share in (0.4, 0.5)]
-        return f"{message} {self.outcome()}", canvas(panes, *plans)
+        return f"{message} {self.outcome()}", self._canvas(panes, plans)
 
     def _listing(self) -> Picture:
         """A line for each instruction, around the one that holds the chosen bit."""
@@ -186,7 +189,7 @@ class CyclicEditor(Editor):
         state = f"After pass {done} of {program.passes}" if done else "Before the first pass"
         panes = (f"Values: {state.lower()}", graph), ("Each node after each pass", table)
         message = f"{state}, output {shortened(', '.join(outputs))}. {self.outcome()}"
-        return message, _under_strip(self.strip(), *panes)
+        return message, self._under_strip(self.strip(), *panes)
 
 
 def _passes(rows: list[list[str]], nodes: list[int], done: int) -> Picture:

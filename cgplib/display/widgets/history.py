@@ -24,13 +24,13 @@ class GenotypePanel(Panel):
         title: str,
         problem: Problem,
         start: Genotype | Representation,
-        kind: type[Representation],
+        kind: type,
         seed: int,
     ) -> None:
         super().__init__(f"{title} for {name_of(problem)}")
         start = start.genotype or start if isinstance(start, Program) else start
         representation = start.representation if isinstance(start, Genotype) else start
-        if not isinstance(representation, kind):
+        if not issubclass(type(representation), kind):
             wanted = "CGP, ECGP, LGP or DCG" if kind is Representation else kind.__name__
             raise TypeError(f"the {title} takes a genotype or settings of {wanted}, not {start!r}")
         checks.whole_number("seed", seed, 0)
@@ -41,7 +41,7 @@ class GenotypePanel(Panel):
             raise ValueError(
                 f"the {title} shows up to {MAX_GENES:,} genes, not {len(first.genes):,}"
             )
-        self.history = [first if first is start else self.specimen(representation)]
+        self.history = [start if isinstance(start, Genotype) else self.specimen(representation)]
         self.genotype.mutated(0)  # compiles now what the controls will need
 
     @property

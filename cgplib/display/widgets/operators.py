@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import partial
-from typing import Any
+from typing import cast
 
 import ipywidgets
 
@@ -38,7 +38,7 @@ class Workbench(GenotypePanel):
         self, problem: Problem, genotype: Genotype | ECGP | None = None, *, seed: int = 1
     ) -> None:
         super().__init__("ECGP workbench", problem, genotype or ECGP(7, 3), ECGP, seed)
-        self.ecgp: Any = self.genotype.representation
+        self.ecgp = cast(ECGP, self.genotype.representation)
         self.ecgp.apply(self.genotype, "compress", 0)  # compiles now, not at the first press
         self.news = "Choose an operator."
         self.module = self.control(ipywidgets.Dropdown, "Module", self.redraw, 160)
@@ -149,7 +149,7 @@ def _module_list(
 ) -> Picture:
     if chosen is None:
         return label("Empty. Compress makes a module.")
-    ecgp: Any = genotype.representation
+    ecgp = cast(ECGP, genotype.representation)
     uses = Counter(unit.function for unit in main.values())
     # Wiring can tie a module's inputs together, which makes it something simpler there.
     wired = {call.module: call.name for call in modules.calls(genotype)}

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate, count
+from math import fsum
 from statistics import fmean
 from typing import NamedTuple
 
@@ -144,7 +145,7 @@ def _untangle(layers: list[list[Place]], routes: list[Route]) -> None:
         return fmean(near) if near else place.y
 
     def slant() -> float:
-        return sum(abs(a.place.y + a.offset - b.place.y - b.offset) for a, b in hops)
+        return fsum(abs(a.place.y + a.offset - b.place.y - b.offset) for a, b in hops)
 
     for layer in layers:
         _settle(layer, [0.0] * len(layer))

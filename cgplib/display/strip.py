@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from itertools import chain, islice, repeat
+from math import fsum
 from typing import NamedTuple
 
 from cgplib.display import style
@@ -125,15 +126,16 @@ def changes(
 
 def _cells(group: Group, changed: Collection[int], marked: bool) -> Picture:
     widths = [max(22, text_width(cell) + 7) for cell in group.cells]
+    total = fsum(widths)  # `sum` rounds differently from one Python version to the next
     caption = shortened(group.caption, 26)
-    picture = Picture(max(sum(widths), text_width(caption, 11.5) * 0.92), 43)
-    x = left = (picture.width - sum(widths)) / 2
+    picture = Picture(max(total, text_width(caption, 11.5) * 0.92), 43)
+    x = left = (picture.width - total) / 2
     ink, edge = (style.INK, style.INK) if group.active else (style.GREY, style.FAINT)
     head = {"node": style.PALE_BLUE, "module": style.PALE_GREEN}.get(group.kind)
     if marked:
-        picture.add(Box(x - 3.5, -3.5, sum(widths) + 7, 33, style.ORANGE, radius=3))
+        picture.add(Box(x - 3.5, -3.5, total + 7, 33, style.ORANGE, radius=3))
     fill = style.WHITE if group.active else style.PALE_GREY
-    picture.add(Box(x, 0, sum(widths), 26, fill))
+    picture.add(Box(x, 0, total, 26, fill))
     for k, (cell, width) in enumerate(zip(group.cells, widths, strict=True)):
         if k in changed or (k == 0 and head and group.active):
             picture.add(Box(x, 0, width, 26, style.ORANGE if k in changed else str(head)))
@@ -141,6 +143,6 @@ def _cells(group: Group, changed: Collection[int], marked: bool) -> Picture:
         picture.add(Text(x + width / 2, 13, cell, 14, style.INK if new else ink, bold=new))
         x += width
     line = 2.4 if group.kind == "module" else 1.1
-    picture.add(Box(left, 0, sum(widths), 26, edge=edge, line=line))
+    picture.add(Box(left, 0, total, 26, edge=edge, line=line))
     picture.add(Text(picture.width / 2, 37, caption, 11.5, ink))
     return picture

@@ -18,6 +18,13 @@ def whole_number(name: str, value: Any, least: int, most: float = np.inf) -> Non
         raise ValueError(f"{name} must be a whole number {limits}, not {value!r}")
 
 
+def plain_integers(settings: Any) -> None:
+    """Turn NumPy's integers into Python's: a size worked out from a narrow one would overflow."""
+    for name, value in vars(settings).items():
+        if isinstance(value, np.integer):
+            object.__setattr__(settings, name, int(value))
+
+
 def probability(name: str, value: Any) -> None:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}")

@@ -6,7 +6,7 @@ single rule, applied wherever they run: a result that is not finite becomes 1.
 
 import inspect
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -199,16 +199,20 @@ def _try_out(function: Function) -> None:
         with np.errstate(all="ignore"):
             float(function.meaning(*np.full(function.arity, 0.5)))
         return
-    rows = list(itertools.product((0, 1), repeat=function.arity))
-    words = np.array(rows, np.uint64) * ~np.uint64(0)
-    on_words = [function.meaning(*row) for row in words]
-    if on_words != [~np.uint64(0) * np.uint64(bit) for bit in function.truth_table()]:
-        raise ValueError("it does not treat each of 64 bits as it treats one")
+    rows = np.array(list(itertools.product((0, 1), repeat=function.arity)), np.uint64)
+    wanted = np.array(function.truth_table(), np.uint64)
+    # Words that mix each row with its opposite tell `a & b` from `a and b`.
+    for mask in (~np.uint64(0), np.uint64(1)):
+        on_words = [function.meaning(*row) for row in rows * mask | rows[::-1] * ~mask]
+        if on_words != list(wanted * mask | wanted[::-1] * ~mask):
+            raise ValueError("it does not treat each of 64 bits as it treats one")
 
 
 def function_set(functions: Iterable[str | Function | Callable], kind: str) -> tuple[Function, ...]:
     """Look up names and compile plain functions, for a problem of the given kind."""
     known = {name: f for name, f in FUNCTIONS.items() if f.kind == kind}
+    if isinstance(functions, Set):  # its order, and so a seed's run, would differ between processes
+        functions = sorted(functions, key=lambda f: getattr(f, "__name__", str(f)))
     chosen = []
     for function in (
         functions.replace(",", " ").split() if isinstance(functions, str) else functions

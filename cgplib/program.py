@@ -80,6 +80,7 @@ class Program:
     def code(self) -> np.ndarray:
         """The program as kernels take it. They trust its numbers, so these are checked here."""
         interface, instructions = self.interface, np.asarray(self.instructions)
+        checks.whole_number("passes", self.passes, 1)
         slots = np.concatenate([instructions[:, 1:].ravel(), self.outputs])
         if (
             instructions.shape[1] != 1 + interface.arity
@@ -153,8 +154,8 @@ class Program:
             raise TypeError("this program acts on a lawn or tape; see problem.walk(program)")
         if len(set(names)) == len(names) and set(names) <= set(getattr(rows, "columns", ())):
             rows = rows[list(names)]  # a DataFrame's columns go by name, in any order
-        if np.ndim(rows) == 1 and len(names) > 1 and len(rows) in (0, len(names)):
-            rows = np.reshape(rows, (-1, len(names)))
+        if np.ndim(rows) == 1 and len(names) > 1:
+            rows = np.reshape(rows, (-1, len(rows) or len(names)))
         table = (checks.bits if self.interface.kind == "boolean" else checks.table)("rows", rows)
         if table.shape[1] != len(names):
             raise ValueError(f"the program has {len(names)} inputs, not {table.shape[1]}")

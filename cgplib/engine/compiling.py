@@ -87,6 +87,10 @@ class State:
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(name)
 
+    def __reduce__(self) -> Any:
+        # A copy would keep the original's addresses, and write to memory that it does not own.
+        raise TypeError("a run in progress cannot be copied or pickled; use its result()")
+
 
 class Fixed(int):
     """A State's field that is built into the machine code: another value compiles anew."""

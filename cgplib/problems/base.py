@@ -63,7 +63,7 @@ def column_names(
         own = list(getattr(table, "columns", [getattr(table, "name", None)]))
         numbered = ["y"] if (prefix, count) == ("y", 1) else [f"{prefix}{k}" for k in range(count)]
         given = own if all(isinstance(name, str) for name in own) else numbered
-    names = tuple(map(str, given))
+    names = (given,) if isinstance(given, str) else tuple(map(str, given))
     if len(names) != count:
         raise ValueError(f"{len(names)} names were given for {count} columns")
     return names

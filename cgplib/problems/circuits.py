@@ -115,7 +115,7 @@ def all_rows(inputs: int) -> np.ndarray:
         raise ValueError(
             f"a truth table of {inputs} inputs is too large; the limit is {MAX_INPUTS}"
         )
-    return _binary(np.arange(2**inputs, dtype=np.uint32), inputs)
+    return _binary(np.arange(2 ** int(inputs), dtype=np.uint32), inputs)
 
 
 def _binary(numbers: np.ndarray, width: int) -> np.ndarray:
@@ -131,7 +131,7 @@ def _two_numbers(
 ) -> tuple[np.ndarray, tuple[str, ...], np.ndarray, np.ndarray]:
     checks.whole_number("the number of bits", n, 1)
     rows = all_rows(2 * n + carry)
-    a, b = np.divmod(np.arange(len(rows), dtype=np.uint32) >> carry, 2**n)
+    a, b = np.divmod(np.arange(len(rows), dtype=np.uint32) >> carry, 2 ** int(n))
     return rows, _bit_names("a", n) + _bit_names("b", n) + ("carry_in",) * carry, a, b
 
 

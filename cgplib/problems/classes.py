@@ -107,6 +107,8 @@ def classification(
     if labels.dtype.kind == "f":
         checks.table("y", labels)
     try:
+        if labels.dtype.kind in "OU" and any(x != x for x in np.asarray(y, object).flat):
+            raise TypeError  # NumPy would make a class of NaN
         classes, positions = np.unique(labels, return_inverse=True)
     except TypeError:
         raise ValueError("y has missing labels (NaN or None), or mixes text with numbers") from None

@@ -111,7 +111,7 @@ def regression(
     checks.same_rows(X=inputs, y=targets)
     checks.one_of("loss", loss, LOSSES)
     if tolerance is None:
-        tolerance = 1e-12 * float(np.ptp(targets, axis=0).min())
+        tolerance = 2e-12 * float(np.ptp(targets / 2, axis=0).min())  # halved: it cannot overflow
     if not tolerance >= 0:
         raise ValueError(f"tolerance must be 0 or more, not {tolerance!r}")
     names = (

@@ -122,10 +122,12 @@ def _tried_out(problem: Problem) -> Any:
 
 
 def _names(names: int | Iterable[str], prefix: str) -> tuple[str, ...]:
-    if isinstance(names, int):
-        checks.whole_number("the number of inputs or outputs", names, 1, 1_000_000)
-        return column_names(None, None, names, prefix)
-    return tuple(map(str, names))
+    given = None
+    if isinstance(names, Iterable):
+        given = [names] if isinstance(names, str) else list(names)
+        names = len(given)
+    checks.whole_number("the number of inputs or outputs", names, 1, 1_000_000)
+    return column_names(None, given, names, prefix)
 
 
 def fitness(
@@ -176,6 +178,8 @@ def simulation(
     checks.one_of("kind", kind, ("real", "boolean"))
     names = _names(inputs, "x"), _names(outputs, "y")
     if kind == "boolean":
+        if list(constants):
+            raise ValueError("a boolean simulation takes no constants")
         interface = Interface(function_set(functions, kind), *names)
     else:
         interface = real_interface(functions, *names, constants, 1.0)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from cgplib import checks
 from cgplib.engine import Kernel, State, kernel
 from cgplib.engine.random import generator, seeded
 from cgplib.program import Interface, Program
@@ -59,6 +60,12 @@ class Representation(ABC):
             raise ValueError("genes must be whole numbers, none of them negative")
         return Genotype(self, interface, self.pack(interface, genes.astype(np.int64)))
 
+    def own(self, genotype: Genotype) -> Genotype:
+        """The same genes under these settings: kernels trust a genotype to fit them."""
+        if genotype.representation == self:
+            return genotype
+        return self.genotype(genotype.interface, genotype.genes)
+
     def random(self, problem: Problem | Interface, seed: int | None = None) -> Genotype:
         interface = getattr(problem, "interface", problem)
         kernels = self.kernels(interface, seeded(seed))
@@ -87,6 +94,7 @@ class Genotype:
         return self.representation.program(self)
 
     def with_gene(self, position: int, value: int) -> Genotype:
+        checks.whole_number("a gene", value, 0, 2**32 - 1)
         genes = self.genes
         genes[position] = value
         return self.representation.genotype(self.interface, genes)

@@ -55,6 +55,7 @@ class CGP(FixedGenes):
 
 
 def check_graph(settings: FixedGenes) -> None:
+    checks.plain_integers(settings)
     checks.whole_number("nodes", vars(settings)["nodes"], 1, MAX_NODES)
     checks.one_of("outputs setting", vars(settings)["outputs"], ("evolved", "last"))
     object.__setattr__(settings, "mutation", as_mutation(settings.mutation))

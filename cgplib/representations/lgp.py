@@ -41,6 +41,7 @@ class LGP(FixedGenes):
     mutation: Mutation = OneGene(0.9)
 
     def __post_init__(self) -> None:
+        checks.plain_integers(self)
         checks.whole_number("bits", self.bits, 1, MAX_NODES)
         checks.whole_number("registers", self.registers, 1, MAX_NODES)
         checks.whole_number("sources", self.sources, 1, 16)
@@ -78,6 +79,7 @@ class LGP(FixedGenes):
         return Kernel(_decode, reader, DECODE), capacity
 
     def instructions(self, genotype: Genotype) -> list[Instruction]:
+        genotype = self.own(genotype)
         interface, program = genotype.interface, genotype.program
         decode, _ = self.decoder(interface)
         decode(genotype.packed)

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 from cgplib import checks
@@ -66,8 +67,8 @@ def in_slices(
     stop: threading.Event | None,
 ) -> str | None:
     """Call `work(steps)`, about SLICE seconds' worth at a time, until `done` or told to stop."""
-    if max_seconds is not None and not max_seconds > 0:
-        raise ValueError(f"max_seconds must be above 0, not {max_seconds!r}")
+    if max_seconds is not None and not (isinstance(max_seconds, Real) and float(max_seconds) > 0):
+        raise ValueError(f"max_seconds must be a number above 0, not {max_seconds!r}")
     began, steps = time.perf_counter(), 1
     try:
         while not done():

@@ -20,6 +20,7 @@ class OnePlusLambda(Search):
     drift: bool = True
 
     def __post_init__(self) -> None:
+        checks.plain_integers(self)
         checks.whole_number("the number of offspring", self.offspring, 1, 1_000_000)
 
     @property

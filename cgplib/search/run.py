@@ -144,7 +144,8 @@ class Evolution:
 
     def advance(self, generations: int = 1) -> None:
         """Run so many generations, or until the problem is solved."""
-        last = self.generations + generations
+        checks.whole_number("generations", generations, 0, 2**62)
+        last = self.generations + int(generations)
         while self.generations < last and not self.solved:
             began = time.thread_time()
             try:

@@ -21,6 +21,7 @@ class Tournament(Search):
     size: int = 4
 
     def __post_init__(self) -> None:
+        checks.plain_integers(self)
         checks.whole_number("population", self.population, 2, 100_000)
         checks.whole_number("the tournament size", self.size, 2, self.population)
 

@@ -62,6 +62,7 @@ class ECGP(Representation):
     reading: str | None = None  # one of READINGS
 
     def __post_init__(self) -> None:
+        checks.plain_integers(self)
         checks.whole_number("nodes", self.nodes, 1, MAX_NODES)
         checks.whole_number("depth", self.depth, 1, 8)
         checks.whole_number("max_module_size", self.max_module_size, 2, (PORTS - 1) // self.depth)
@@ -99,7 +100,7 @@ class ECGP(Representation):
 
     def graphs(self, genotype: Genotype) -> list[Graph]:
         """The main graph, then the module list."""
-        return structure.read(_shape(self, genotype.interface), genotype.packed)
+        return structure.read(_shape(self, genotype.interface), self.own(genotype).packed)
 
     def from_graphs(self, interface: Interface, graphs: list[Graph]) -> Genotype:
         return self.genotype(interface, structure.genes_of(graphs))
@@ -142,7 +143,7 @@ class ECGP(Representation):
             checks.whole_number("the span's length", len(span), 2, self.max_module_size)
             checks.whole_number("the span's start", span.start, 0, len(main.nodes) - len(span))
             ecgp.request[1:] = span.start, span.start + len(span)
-        child = genotype.with_room(ecgp.length)
+        child = self.own(genotype).with_room(ecgp.length)
         mutate(ecgp, child)
         return Genotype(self, genotype.interface, child)
 

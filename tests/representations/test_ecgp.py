@@ -384,3 +384,10 @@ def test_a_module_that_holds_itself_is_refused():
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         replace(cgp.ECGP(), **settings).random(ADDER)
+
+
+def test_a_genotype_made_under_other_settings_is_checked_first():
+    genotype = with_modules(0)
+    assert graphs(cgp.ECGP(nodes=90).apply(genotype, "add_output", 0))[0] == graphs(genotype)[0]
+    with pytest.raises(ValueError, match="not a valid ECGP genotype"):
+        cgp.ECGP(nodes=2).apply(genotype, "compress")

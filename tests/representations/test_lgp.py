@@ -1,0 +1,121 @@
+"""LGP against a register machine that reads the bits itself."""
+
+from math import ceil, log2
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import cgplib as cgp
+from cgplib import problems
+
+MEANINGS = {
+    "add": lambda a, b: a + b,
+    "sub": lambda a, b: a - b,
+    "mul": lambda a, b: a * b,
+    "div": lambda a, b: a / b if b else 1.0,
+    "sqrt": lambda a: np.sqrt(abs(a)).item(),
+}
+
+
+@st.composite
+def cases(draw):
+    lgp = cgp.LGP(
+        bits=draw(st.sampled_from([240, 1, 11, 97, 600])),
+        registers=draw(st.sampled_from([4, 1, 3, 9])),
+        sources=draw(st.integers(1, 3)),
+    )
+    seed = draw(st.integers(0, 2**32))
+    X = np.random.default_rng(seed).normal(size=(4, draw(st.sampled_from([13, 1, 2, 4]))))
+    names = list(MEANINGS) * draw(st.integers(1, 2))  # ten functions need a fourth bit
+    problem = problems.regression(X, np.ones((4, min(2, lgp.registers))), names)
+    return problem, lgp.random(problem, seed)
+
+
+def read(genotype):
+    """Each whole instruction as its function's name, its target, and its operands."""
+    lgp, interface, bits = genotype.representation, genotype.interface, genotype.genes.tolist()
+
+    def number(choices, least=0):
+        width = max(least, ceil(log2(choices)))
+        return sum(bits.pop(0) << k for k in reversed(range(width))) % choices
+
+    def source():
+        if number(2):
+            return "x", number(len(interface.inputs))
+        return "r", number(lgp.registers)
+
+    instructions = []
+    try:
+        while True:
+            function = interface.functions[number(len(interface.functions), least=3)]
+            target, sources = number(lgp.registers), [source() for _ in range(lgp.sources)]
+            operands = [("r", target), *sources] if function.arity > lgp.sources else sources
+            instructions.append((function.name, target, operands[: function.arity]))
+    except IndexError:
+        return instructions
+
+
+def execute(instructions, problem, lgp):
+    results = []
+    for row in problem.X.tolist():
+        memory = {"x": row, "r": [0.0] * lgp.registers}
+        for name, target, operands in instructions:
+            value = MEANINGS[name](*(memory[bank][k] for bank, k in operands))
+            memory["r"][target] = value if np.isfinite(value) else 1.0
+        results.append(memory["r"][: problem.y.shape[1]])
+    return results
+
+
+@settings(max_examples=100)
+@given(cases())
+def test_the_graph_computes_what_the_register_machine_does(case):
+    problem, genotype = case
+    expected = execute(read(genotype), problem, genotype.representation)
+    assert genotype.program(problem.X).tolist() == expected
+    searched = cgp.Evolution(problem, start=genotype).error
+    assert searched == pytest.approx(abs(expected - problem.y).sum(), rel=1e-12)
+
+
+@settings(max_examples=100)
+@given(cases())
+def test_dropping_ineffective_code_changes_nothing(case):
+    problem, genotype = case
+    lgp, ours = genotype.representation, read(genotype)
+    listed = lgp.instructions(genotype)
+    assert [(i.function.name, i.target, list(i.operands)) for i in listed] == [
+        (name, target, [f"{bank}{k}" for bank, k in operands]) for name, target, operands in ours
+    ]
+    needed, effective = {("r", k) for k in range(problem.y.shape[1])}, []
+    for _, target, operands in reversed(ours):  # Brameier & Banzhaf's backward pass
+        effective.insert(0, ("r", target) in needed)
+        if effective[0]:
+            needed = needed - {("r", target)} | set(operands)
+    assert [i.effective for i in listed] == effective
+    kept = [instruction for instruction, keep in zip(ours, effective, strict=True) if keep]
+    assert execute(kept, problem, lgp) == execute(ours, problem, lgp)
+
+
+def test_the_listing_comments_out_ineffective_instructions():
+    problem = problems.regression([[0, 0]], [0])
+    bits = "010 01 11 11", "000 10 001 10", "001 00 001 10", "111"
+    genes = [int(bit) for bit in "".join(bits).replace(" ", "")]
+    lgp = cgp.LGP(bits=len(genes))
+    genotype = lgp.genotype(problem, genes)
+    assert lgp.listing(genotype) == "  r1 = x1 * x1\n# r2 = r1 + x0\n  r0 = r1 - x0"
+    assert [i.bits for i in lgp.instructions(genotype)] == [range(9), range(9, 19), range(19, 29)]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: cgp.LGP(bits=0), "bits"),
+        (lambda: cgp.LGP().random(problems.multiplier(3)), "register for each of 6 outputs"),
+        (lambda: cgp.LGP(sources=1).random(problems.adder(1, ["mux"])), "more LGP sources"),
+        (lambda: cgp.LGP(bits=9).listing(cgp.LGP().random(problems.adder(1))), "needs 9 genes"),
+    ],
+)
+def test_mistakes_are_named(mistake, message):
+    with pytest.raises(ValueError, match=message):
+        mistake()

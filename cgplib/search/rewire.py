@@ -19,17 +19,20 @@ from cgplib.search.rewiring import bench, gates_in, load, rewire, store
 class Rewire(Search):
     """Each step, counted as one evaluation, tries every gate and `pool` new ones on one input.
 
-    Ties are broken at random on a share `explore` of the steps. With no progress for `patience`
-    steps, and for as long as all progress took, it starts afresh; the best so far is kept.
+    Ties are broken at random on a share `explore` of the steps. On the others, gates go that mend
+    less than some share of the error, up to `tolerance`. With no progress for `patience` steps,
+    and for as long as all progress took, it starts afresh; the best so far is kept.
     """
 
     pool: int = 100
     explore: float = 0.2
+    tolerance: float = 0.02
     patience: int = 20_000
 
     def __post_init__(self) -> None:
         checks.whole_number("pool", self.pool, 1, 1_000_000)
         checks.probability("explore", self.explore)
+        checks.probability("tolerance", self.tolerance)
         checks.whole_number("patience", self.patience, 1, 2**60)
 
     @property
@@ -46,6 +49,7 @@ class Rewire(Search):
             bench=bench(problem, representation.nodes, self.pool, run.rng),
             nodes=representation.nodes,
             explore=float(self.explore),
+            tolerance=float(self.tolerance),
             patience=self.patience,
         )
         return Kernel(_advance, search, ADVANCE)
@@ -81,7 +85,8 @@ def _advance(search: State, steps: int) -> None:
             explore = (
                 uniform(run.rng) < search.explore or too_small
             ) and gates < 0.8 * search.nodes
-            run.errors[0] -= rewire(bench, explore, search.nodes)
+            share = search.tolerance * uniform(run.rng) / (1 + stalled / 2000)
+            run.errors[0] -= rewire(bench, explore, int(share * run.errors[0]), search.nodes)
         if stalled == 0 or run.errors[0] < tally.error:
             store(bench, current)
             run.errors[0] = evaluate(run, current, np.inf)

@@ -164,11 +164,12 @@ def _cost(bench: State, slot: int, digits: int) -> int:
 
 
 @helper
-def rewire(bench: State, explore: bool, most_gates: int) -> int:
-    """Take one step, which never adds to the error. Returns the number of bits mended.
+def rewire(bench: State, explore: bool, tolerance: int, most_gates: int) -> int:
+    """Take one step, and return by how much the error fell.
 
     Of equally good sources the earliest is taken, which keeps the circuit small; with `explore`,
-    a random one, which gives later steps more to work with.
+    a random one, which gives later steps more to work with. A later source must also be better
+    by more than `tolerance` bits, or the circuit would fill with patches for single rows.
     """
     circuit, trial, outputs = bench.circuit, bench.trial, bench.space.outputs
     gates = gates_in(bench)
@@ -181,7 +182,7 @@ def rewire(bench: State, explore: bool, most_gates: int) -> int:
     best, least, ties = circuit[chosen], 1 << 62, 0
     for source in bench.sources[: count + bench.pool]:
         cost = _cost(bench, source, digits)
-        if cost <= least:
+        if cost < least - tolerance or (explore and cost <= least):
             ties = ties + 1 if cost == least else 1
             if ties == 1 or (explore and below(bench.rng, ties) == 0):
                 best, least = source, cost

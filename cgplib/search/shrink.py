@@ -66,7 +66,7 @@ def _shrink(work: State, steps: int) -> None:
         if work.stalled[0] >= work.patience:
             return
         fewest = (smallest[0] - bench.space.outputs - 1) // 3
-        rewire(bench, below(bench.rng, 2) == 0, fewest + SLACK)
+        rewire(bench, below(bench.rng, 2) == 0, 0, fewest + SLACK)
         work.stalled[0] += 1
         if gates_in(bench) < fewest:
             copy(bench.circuit, smallest)

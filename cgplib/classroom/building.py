@@ -149,7 +149,8 @@ def make_offspring(mutate: Callable, problem: TruthTable, representation: CGP, c
         require(parent == genes.tolist(), "It changed the parent. Work on a copy.")
         changes.append(representation.genotype(problem, child).genes != genes)
     most = np.sum(changes, axis=1).max()
-    require(most == count, f"Up to {most} genes changed at once, and it should be {count}.")
+    enough = min(count, 3)  # Many redraws seldom all hit different genes.
+    require(enough <= most <= count, f"Up to {most} genes changed at once, not {count}.")
     never = np.flatnonzero(~np.any(changes, axis=0)).tolist()
     require(not never, f"In {len(changes):,} offspring, the genes at {never} never changed.")
     mean = np.sum(changes, axis=1).mean()

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import nbformat
+
 from cgplib import checks
 from cgplib.papers import places
 
@@ -61,15 +63,27 @@ def notebooks_in(folder: Path | None) -> Path:
     copied = kept = 0
     for original in originals(source):
         copy = folder / original.relative_to(source)
+        fresh = _handout(original)
         if not os.path.lexists(copy):
-            places.write_whole(copy, original.read_bytes())
+            places.write_whole(copy, fresh)
             copied += 1
-        elif not copy.is_file() or copy.read_bytes() != original.read_bytes():
+        elif not copy.is_file() or copy.read_bytes() != fresh:
             kept += 1
     print(f"Files copied to {folder}: {copied}.", flush=True)
     if kept:
         print(f"Kept {kept} that differ from the originals. Rename one to get a fresh copy.")
     return folder
+
+
+def _handout(original: Path) -> bytes:
+    """A lesson comes without its outputs, which would give away what students are to predict."""
+    if (original.parent.name, original.suffix) != ("classroom", ".ipynb"):
+        return original.read_bytes()
+    lesson = nbformat.read(original, as_version=4)
+    for cell in lesson.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    return nbformat.writes(lesson).encode()
 
 
 def originals(source: Path) -> list[Path]:

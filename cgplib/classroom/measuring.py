@@ -38,7 +38,7 @@ def read_a_success_curve(solved_within: Callable) -> str:
     return "That is the height of a success curve at one budget."
 
 
-@exercise("3.4", "Read the left-hand plot, and then go further than it does.")
+@exercise("3.4", "Which way does the left-hand plot point? Follow it.")
 def win_a_race(challenger: Any, champion: CGP, problem: Problem) -> str:
     from cgplib.experiments.repeat import repeat
 

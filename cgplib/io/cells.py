@@ -80,12 +80,15 @@ def _loose(name: str) -> str:
     return re.sub(r"[\s_]+", " ", name).strip().casefold()
 
 
-def read_cells(path: str | Path) -> Cells:
+def read_cells(path: str | Path, target: str | Iterable[str] = ()) -> Cells:
+    """Knowing the target's name helps to tell the header from a title."""
     path, notes = Path(path), []
     separator = _separator(path)
     rows = _rows(path, text_lines(path), separator)
     sample = list(islice(rows, SAMPLE))
-    header, first = _header(sample)
+    header, first = _header(
+        sample, set(map(_loose, [target] if isinstance(target, str) else target))
+    )
     if first == len(sample):
         raise FileError(path, None, "there are no rows of data")
     skipped = [row.line for row in sample[:first] if row is not header]
@@ -149,10 +152,10 @@ def _separator(path: Path) -> str:
     return max(SEPARATORS, key=fit)
 
 
-def _header(sample: list[Row]) -> tuple[Row | None, int]:
+def _header(sample: list[Row], targets: set[str]) -> tuple[Row | None, int]:
     """The header, if there is one, and the position of the first row of data."""
-    if not sample:
-        return None, 0
+    if len(sample) < 2:
+        return None, len(sample)
     later = sample[len(sample) // 2 :]
     counts = Counter(k for row in later for k in row.numeric)
     numeric = {k for k, count in counts.items() if 2 * count > len(later)}
@@ -161,20 +164,28 @@ def _header(sample: list[Row]) -> tuple[Row | None, int]:
     def is_data(row: Row) -> bool:
         blank = {k for k, cell in enumerate(row.cells) if cell.lower() in MISSING}
         numbered = len(row.cells) > 2 and row.cells == list(map(str, range(len(row.cells))))
-        return bool(numeric & row.numeric) and numeric <= row.numeric | blank and not numbered
+        has_values = any(row.cells[k].strip("-") for k in numeric if k < len(row.cells))
+        return has_values and numeric <= row.numeric | blank and not numbered
 
     if not numeric:  # a table of words: only its width tells the header from a title
         at = next(k for k, row in enumerate(sample) if row.filled + (not row.cells[0]) >= width)
         return sample[at], at + 1
     first = next((k for k, row in enumerate(sample) if is_data(row) and row.filled > 1), 1)
-    # The fullest row above the data. Of equals, the first that follows the last empty line.
-    ranks = [(min(row.filled, width), row.line - k, -k) for k, row in enumerate(sample[:first])]
-    if not ranks or 2 * max(ranks)[0] <= width - (not sample[-max(ranks)[2]].cells[0]):
+
+    def likeness(at: int) -> tuple:
+        """Of rows that are equally like a header, the first after the last empty line wins."""
+        row = sample[at]
+        names_target = not targets.isdisjoint(map(_loose, row.cells))
+        fits = len(row.cells) == len(sample[first].cells)
+        return min(row.filled, width), names_target, not row.numeric, fits, row.line - at
+
+    at = max(range(first), key=likeness, default=0)
+    header = sample[at]
+    if not first or 2 * header.filled <= width - (not header.cells[0]):
         return None, first
-    at = -max(ranks)[2]
-    units = at + 1 < first and not sample[at + 1].numeric
-    sample[at].cells[0] = sample[at].cells[0].removeprefix("# ")  # as numpy.savetxt writes it
-    return sample[at], at + 1 + units
+    header.cells[0] = header.cells[0].removeprefix("# ")  # as numpy.savetxt writes it
+    has_units = at + 1 < first and not sample[at + 1].numeric
+    return header, at + 1 + has_units
 
 
 def _body(path: Path, rows: Iterable[Row], header: Row, skipped: list[int]) -> Iterator[Row]:

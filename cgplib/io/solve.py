@@ -74,7 +74,7 @@ def _read(path: Path, target: Sequence[str], task: str | None) -> TruthTable | C
         if task not in (None, "circuit"):
             raise FileError(path, None, f"this is a truth table, not data for {task}")
         return read_truth_table(path, target)
-    cells = read_cells(path)
+    cells = read_cells(path, target)
     if task != "circuit" and (task or not holds_bits(cells)):
         return cells
     if target:

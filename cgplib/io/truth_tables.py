@@ -82,7 +82,7 @@ def read_truth_table(
     """The problem in a .pla, .plu, CSV or TSV file. `target` names a CSV's output columns."""
     path = Path(path)
     if path.suffix.lower() not in READERS:
-        return csv_cubes(read_cells(path), target).problem(functions)
+        return csv_cubes(read_cells(path, target), target).problem(functions)
     if target:
         raise FileError(path, None, "the file names its own outputs, so give no target")
     return READERS[path.suffix.lower()](Listing(path)).problem(functions)

@@ -23,8 +23,10 @@ SAVED_AS = {
     "decimal commas": GERMAN,
     "all at once": "\ufeffTrees, 2024;;\r\n;;\r\n" + GERMAN.replace("\n", "\r\n\r\n"),
     "title": "Trees of the north wood\n" + CLEAN,
+    "title with commas": "Trees, shrubs, ferns, moss\n" + CLEAN,
     "metadata": "Site,North\nExported,2024-05-01\n\n" + CLEAN,
     "units row": HEADER + ",kg,m/s\n" + BODY,
+    "no units": HEADER + "-,-,-\n" + BODY,
     "groups above the names": "Tree,Measured,\n" + CLEAN,
     "comments": "# a, b\n" + CLEAN.replace("ash,4", "# weighed twice\nash,4"),
     "total and remark": CLEAN + "Total,10.875,1295\nSource: survey\n",
@@ -69,6 +71,16 @@ def test_a_fault_is_named_with_its_file_and_line(file, text, message):
 def test_a_file_without_a_header_keeps_its_first_row(file):
     frame = read_data(read_cells(file("trees.csv", BODY)))
     assert frame.to_numpy().tolist() == EXPECTED.to_numpy().tolist()
+
+
+def test_a_first_row_of_missing_numbers_is_data(file):
+    frame = read_data(read_cells(file("trees.csv", HEADER + "\nelm,NA,NA\n" + BODY)))
+    assert list(frame) == list(EXPECTED) and len(frame) == 6
+
+
+def test_the_target_tells_the_header_from_a_title_as_wide(file):
+    cells = read_cells(file("t.csv", "Falling ball, raw\nt,h\n1,5\n2,20\n"), "H")
+    assert list(cells.columns) == ["t", "h"]
 
 
 def test_labels_that_look_like_something_else_stay_labels(file):

@@ -30,7 +30,7 @@ FORMAT, VERSION = "cgplib", 1
 def _kinds() -> dict[str, type]:
     """All that a file can ask for, by a name that says nothing of where it is defined."""
 
-    def family(kind: Any) -> Iterator[type]:
+    def family(kind: Any) -> Iterator[Any]:
         if kind.__module__.startswith("cgplib.") and dataclasses.is_dataclass(kind):
             yield kind
         for child in kind.__subclasses__():

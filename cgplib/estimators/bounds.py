@@ -1,4 +1,4 @@
-"""Interval arithmetic: how large a formula can get on any row like those seen (Keijzer, 2003).
+"""Interval arithmetic: how large a formula can get on any row like those seen.
 
 A formula can fit every training row and still have a pole between two of them.
 """
@@ -12,7 +12,7 @@ from cgplib.engine import helper, inline, kernel
 from cgplib.functions import FUNCTIONS, Function
 
 _RULES = ("add", "sub", "mul", "div", "sin", "cos", "exp", "log", "sqrt", "power")
-ADD, SUB, MUL, DIV, SIN, COS, EXP, LOG, SQRT, POWER, OWN = range(len(_RULES) + 1)
+ADD, SUB, MUL, DIV, SIN, COS, EXP, LOG, SQRT, POWER, OWN, OWN_UNARY = range(len(_RULES) + 2)
 MARGIN = 0.2  # unseen rows may lie this share of a column's range beyond it
 WIDEST = 60.0  # a term's interval, in standard deviations of the values that it took
 WIDEST_ANGLE = 60.0  # a sine that turns more often serves only to memorise noise
@@ -20,7 +20,7 @@ WIDEST_ANGLE = 60.0  # a sine that turns more often serves only to memorise nois
 
 def rules(functions: Iterable[Function]) -> np.ndarray:
     known = {FUNCTIONS[name]: rule for rule, name in enumerate(_RULES)}
-    return np.array([known.get(function, OWN) for function in functions])
+    return np.array([known.get(f, OWN_UNARY if f.arity == 1 else OWN) for f in functions])
 
 
 def column_bounds(X: np.ndarray) -> np.ndarray:
@@ -60,7 +60,8 @@ def _apply(rule: int, a: float, b: float, c: float, d: float, same: bool) -> tup
     if rule == POWER:
         low, high = _product(np.log(max(nearest, 1e-300)), np.log(furthest), c, d)
         return np.exp(low), np.exp(high)
-    return min(a, c), max(b, d)  # a user's function is taken to be as tame as its operands
+    # A user's function is taken to be as tame as its operands.
+    return (a, b) if rule == OWN_UNARY else (min(a, c), max(b, d))
 
 
 @helper

@@ -10,18 +10,18 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from cgplib.estimators.bounds import column_bounds
-from cgplib.estimators.growth import ROUND, SEARCH, Growth
+from cgplib.estimators.growth import SEARCH, Growth
 from cgplib.estimators.model import Model
 from cgplib.estimators.table import Compiled, Table
 from cgplib.estimators.targets import Numbers, Odds, Target
 from cgplib.estimators.terms import (
-    ADD,
-    MUL,
     Column,
     Term,
-    is_call,
+    readable,
+    rebuilt,
+    summands,
     to_program,
-    with_sum_and_product,
+    with_arithmetic,
 )
 from cgplib.functions import Function
 from cgplib.program import Program
@@ -47,7 +47,7 @@ def fit_program(
 
     The output for a y of booleans is its log-odds.
     """
-    ys, whole = list(ys), Table(X, column_bounds(X), with_sum_and_product(functions))
+    ys, whole = list(ys), Table(X, column_bounds(X), with_arithmetic(functions))
     growths = [
         Growth(*_sample(whole, y, SEARCH_ROWS, rng)[:2], functions, max_size, rng) for y in ys
     ]
@@ -56,8 +56,11 @@ def fit_program(
         _finish(growth.best.terms, *_sample(whole, y, FINAL_ROWS, rng))
         for growth, y in zip(growths, ys, strict=True)
     ]
-    columns = map(Column, range(X.shape[1]))
-    return to_program(formulas, whole.functions, columns), evaluations, reason
+    program = to_program(formulas, whole.functions, map(Column, range(X.shape[1])))
+    if growths[0].exact and reason != "interrupted":  # on the sample; now try every row
+        miss = np.abs(program(X)[:, 0] - ys[0]).max()
+        reason = "solved" if miss <= 1e-9 * np.ptp(ys[0]) + 1e-14 * abs(ys[0][0]) else reason
+    return program, evaluations, reason
 
 
 def _sample(
@@ -96,7 +99,7 @@ def _grow(growths: list[Growth], budget: Budget, verbose: bool) -> tuple[int, st
                 return used, "max_evaluations"
             if time.perf_counter() >= deadline:
                 return used, "max_seconds"
-            used += growth.advance(int(min(ROUND, budget.evaluations - used)))
+            used += growth.advance(budget.evaluations - used)
             # The clock starts after the first round, which may have had to compile.
             deadline = min(deadline, time.perf_counter() + budget.seconds)
             size = sum(each.best.size for each in growths)
@@ -106,19 +109,21 @@ def _grow(growths: list[Growth], budget: Budget, verbose: bool) -> tuple[int, st
         return used, "interrupted"
     finally:
         bar.close()
-    exact = all(each.target.is_exact(each.best.scores) for each in growths)
-    return used, "solved" if exact else "constant_columns"
+    return used, "stalled"
 
 
 def _finish(terms: list[Term], table: Table, target: Target, shift: float) -> Term:
     """Fit the weights, then round each constant as far as the predictions barely notice."""
-    model = Model.of(table, target, terms)
+    model = Model.of(table, target, summands(rebuilt(table.functions, term) for term in terms))
     model.weights[0] -= shift
+    if not terms:
+        return model.formula()
     few = Table(table.X[:: 1 + len(table.X) // SEARCH_ROWS], table.bounds, table.functions)
     compiled = Compiled(few, [model.formula()])
     constants = compiled.constants
     unrounded, bounds = compiled.values(constants), compiled.bounds(constants)
-    allowed = 0.03 * math.sqrt(target.noise(model.scores))
+    share = max(0.001, 1 / len(table.X))  # of the squared error, that rounding may add
+    allowed = max(math.sqrt(share * target.noise(model.scores)), 1e-10)
     for k in range(len(constants)):
         trial = constants.copy()
         for trial[k] in [0.0, *(float(f"{constants[k]:.{digits}e}") for digits in range(15))]:
@@ -128,14 +133,4 @@ def _finish(terms: list[Term], table: Table, target: Target, shift: float) -> Te
             ):
                 constants = trial
                 break
-    return _without_neutrals(compiled.terms(constants)[0])
-
-
-def _without_neutrals(term: Term) -> Term:
-    """Rounding leaves the likes of 0 + x and 1 * x."""
-    if not is_call(term):
-        return term
-    function, *operands = term[0], *map(_without_neutrals, term[1:])
-    if (function, operands[0]) in ((ADD, 0.0), (MUL, 1.0)):
-        return operands[1]
-    return (function, *operands)
+    return readable(compiled.terms(constants)[0])

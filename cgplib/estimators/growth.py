@@ -5,22 +5,38 @@ from __future__ import annotations
 import numpy as np
 
 from cgplib.estimators.gain import NextTerm
-from cgplib.estimators.model import INSTRUCTION_PRICE, Model, count, distinct_summands, tuned
+from cgplib.estimators.model import INSTRUCTION_PRICE, Model, count, tuned
 from cgplib.estimators.table import Compiled, Table
 from cgplib.estimators.targets import Target, centre_and_scale
-from cgplib.estimators.terms import Column, Term, from_program, parts, plus, times
+from cgplib.estimators.terms import (
+    Column,
+    Term,
+    from_program,
+    is_call,
+    parts,
+    plus,
+    rebuilt,
+    summands,
+    times,
+)
 from cgplib.functions import Function
 from cgplib.program import Interface
-from cgplib.representations import CGP, SingleActive
+from cgplib.representations import CGP, PerGene
 from cgplib.search.evolve import evolve
 from cgplib.search.one_plus_lambda import OnePlusLambda
 
-GRAPH, SEARCH = CGP(nodes=16, mutation=SingleActive()), OnePlusLambda(4)
-ROUND = 3000  # evaluations
+SEARCH = OnePlusLambda(4)
+NODES: tuple[int, ...] = (6, 12, 12)  # each round takes one of these
+NODES_AFRESH = (2, 3, 6)  # a crude term may be the best once it is tuned
+EVALUATIONS_PER_NODE = 150
 ROUND_ROWS, ROUND_COLUMNS, ROUND_PARTS = 512, 5, 3  # what one round draws, at most
+STRETCH = 4  # rounds between choices of whether to start afresh
+EXACT_ROUNDS = 60  # spent looking for a shorter formula once one fits exactly
 
 
 class Growth:
+    """`model` is what the rounds work on, and `best` the lowest in cost so far."""
+
     def __init__(
         self,
         table: Table,
@@ -29,80 +45,110 @@ class Growth:
         max_size: int,
         rng: np.random.Generator,
     ) -> None:
-        self.table, self.target, self.functions = table, target, functions
-        self.max_size, self.rng, self.rounds = max_size, rng, 0
+        self.table, self.target, self.max_size, self.rng = table, target, max_size, rng
+        self.functions = self.in_use = functions
         self.centres, self.scales = centre_and_scale(table.X.T)
-        self.standard = (table.X - self.centres) / self.scales
         self.varying = np.flatnonzero(np.ptp(table.X, axis=0) > 0)
-        self.best = Model.of(table, target, [])
+        self.standard = ((table.X - self.centres) / self.scales)[:, self.varying]
+        self.best = self.model = self.empty = Model.of(table, target, [])
+        self.rounds, self.exact_rounds, self.nodes = 0, 0, NODES
+
+    @property
+    def exact(self) -> bool:
+        return self.target.is_exact(self.best.scores)
 
     @property
     def finished(self) -> bool:
         """Whether nothing is left to explain, or nothing to explain it with."""
-        exact = self.target.is_exact(self.best.scores)
-        return not len(self.varying) or (exact and (self.rounds > 8 or self.best.size <= 4))
+        shortest = self.best.size <= 3 or self.exact_rounds >= EXACT_ROUNDS
+        return not len(self.varying) or (self.exact and shortest)
 
     def add_columns(self) -> None:
         """Stepwise linear regression, which evolution then has to beat."""
-        while len(self.varying) and not self.target.is_exact(self.best.scores):
-            row_weights, basis = self._basis(self.best, slice(None))
-            columns = self.standard[:, self.varying] * row_weights[:, None]
+        while len(self.varying) and not self.target.is_exact(self.model.scores):
+            row_weights, basis = self._basis(self.model, slice(None))
+            columns = self.standard * row_weights[:, None]
             products = basis.T @ columns
             novel = (columns**2).sum(axis=0) - (products[:-1] ** 2).sum(axis=0)
             column = int(self.varying[np.argmax(products[-1] ** 2 / np.maximum(novel, 1e-9))])
-            values = np.vstack([self.best.values, self.table.X[:, column]])
-            terms = [*self.best.terms, Column(column)]
-            if not self._offer(Model(self.target, terms, values, self.best.scores)):
+            values = np.vstack([self.model.values, self.table.X[:, column]])
+            terms = [*self.model.terms, Column(column)]
+            if not self._offer(Model(self.target, terms, values, self.model.scores)):
                 return
 
-    def advance(self, evaluations: int) -> int:
-        """One round. Returns the evaluations that it used."""
-        rest = self._without_some_terms()
+    def advance(self, evaluations: float) -> int:
+        """One round, of at most so many evaluations. Returns how many it used."""
+        if self.rounds % STRETCH == 0:
+            self._choose_a_start()
+        dropped, nodes = self.rng.choice([0, 0, 1, 1, 2]), int(self.rng.choice(self.nodes))
+        rest = self.model.keeping(sorted(self.rng.permutation(len(self.model.terms))[dropped:]))
         terminals = self._terminals()
         run = evolve(
             self._problem(rest, terminals),
-            GRAPH,
+            CGP(nodes=nodes, mutation=PerGene(min(0.3, 1.8 / nodes))),
             search=SEARCH,
             seed=int(self.rng.integers(2**48)),
-            max_evaluations=evaluations,
+            max_evaluations=int(min(evaluations, EVALUATIONS_PER_NODE * nodes)),
             progress=False,
         )
         if run.stop_reason == "interrupted":
             raise KeyboardInterrupt
         self.rounds += 1
-        new = from_program(run.program.pruned(), self.table.functions, terminals)
-        terms = distinct_summands(self.table, [*rest.terms, *new])
-        if run.error < 0 and terms and set(terms) != set(self.best.terms):
-            model = tuned(self.table, self.target, terms, rest.scores)
+        self.exact_rounds += self.exact
+        if run.error < 0:
+            new = from_program(run.program.pruned(), self.table.functions, terminals)
+            self._try([*rest.terms, *new])
+        if self.rounds % 2 == 0 or self.exact:
+            self._shorten()
+        return run.evaluations
+
+    def _choose_a_start(self) -> None:
+        """Now and then start again with fewer functions, in case a simple law was passed by.
+
+        A sum of many terms can come close to any law, so a very close fit is a sign of one.
+        """
+        close = self.target.noise(self.best.scores) < 1e-4
+        self.model, self.in_use, self.nodes = self.best, self.functions, NODES
+        if self.rounds == 0 or self.rng.random() < (0.8 if close else 0.2):
+            some = tuple(function for function in self.functions if self.rng.random() < 0.5)
+            self.model, self.nodes = self.empty, NODES_AFRESH
+            self.in_use = some if some and self.rounds else self.functions
+
+    def _shorten(self) -> None:
+        """Try the model with one instruction cut out, and an operand in its place."""
+        terms = self.model.terms
+        calls = filter(is_call, parts(terms))
+        cuts = [(old, new) for old in calls for new in old[1:] if not isinstance(new, float)]
+        if cuts:
+            old, new = cuts[self.rng.integers(len(cuts))]
+            self._try([rebuilt(self.table.functions, term, old, new) for term in terms])
+
+    def _try(self, terms: list[Term]) -> None:
+        terms = summands(terms)
+        if terms and set(terms) != set(self.model.terms):
+            model = tuned(self.table, self.target, terms, self.model.scores)
             if model is not None and self._offer(model):
                 self.add_columns()
-        return run.evaluations
 
     def _offer(self, model: Model) -> bool:
         model = model.trimmed(self.max_size)
-        if better := model.cost < self.best.cost - 1e-3:
-            self.best = model
+        if better := model.cost < self.model.cost - 1e-3:
+            self.model, self.best = model, model if model.cost < self.best.cost else self.best
         return better
 
-    def _without_some_terms(self) -> Model:
-        """Now and then without any, in case one term can do the work of them all."""
-        terms = len(self.best.terms)
-        dropped = terms if self.rounds % 16 in (0, 4) else self.rng.choice([0, 0, 1, 1, 2])
-        return self.best.keeping(sorted(self.rng.permutation(terms)[dropped:]))
-
     def _terminals(self) -> list[Term]:
-        """A few columns, both raw and standardised, a few parts of the model, and constants."""
-        rng, known = self.rng, parts(self.best.terms)
-        used = np.isin(self.varying, [part.number for part in known if isinstance(part, Column)])
+        """Constants, a few columns both raw and rescaled, and a few parts of the model."""
+        rng = self.rng
+        seen = [part.number for part in parts(self.best.terms) if isinstance(part, Column)]
+        used = np.isin(self.varying, seen)
         odds = np.where(used, 3 / max(used.sum(), 1), 1 / max((~used).sum(), 3))
-        columns = rng.choice(
-            self.varying, min(ROUND_COLUMNS, len(odds)), replace=False, p=odds / odds.sum()
-        )
+        size = min(ROUND_COLUMNS, len(odds))
         terminals: list[Term] = [1.0, float(rng.normal(0, 2))]
-        for number in columns.tolist():
-            centre, scale = float(self.centres[number]), float(self.scales[number])
-            terminals += [Column(number), times(1 / scale, plus(-centre, Column(number)))]
-        calls = [part for part in known if not isinstance(part, Column)]
+        for number in rng.choice(self.varying, size, replace=False, p=odds / odds.sum()).tolist():
+            factor = rng.choice([-1, 1]) * rng.lognormal(-0.2, 0.5) / self.scales[number]
+            centred = plus(-float(self.centres[number]), Column(number))
+            terminals += [Column(number), times(float(factor), centred)]
+        calls = list(filter(is_call, parts(self.model.terms)))
         return terminals + [calls[k] for k in rng.permutation(len(calls))[:ROUND_PARTS]]
 
     def _problem(self, rest: Model, terminals: list[Term]) -> NextTerm:
@@ -110,22 +156,19 @@ class Growth:
         compiled = Compiled(self.table, terminals)
         row_weights, basis = self._basis(rest, rows)
         residual, shared = self.target.linearised(rest.scores)[1], count(rest.terms)[0]
+        # Size comes cheap here, since tuning its constants will make a term worth more.
         return NextTerm(
-            Interface(self.functions, ("x",) * len(terminals), ("term",)),
+            Interface(self.in_use, ("x",) * len(terminals), ("term",)),
             inputs=compiled.values(compiled.constants).T[rows],
             bounds=compiled.bounds(compiled.constants),
-            sizes=np.array([count([*rest.terms, term])[0] - shared for term in terminals]) * SIZE,
+            sizes=np.array([count([*rest.terms, term])[0] - shared for term in terminals]) / 2,
             row_weights=row_weights,
             basis=basis,
             evidence=residual @ residual / self.target.noise(rest.scores),
-            price=INSTRUCTION_PRICE * PRICE,
+            price=INSTRUCTION_PRICE / 5,
         )
 
     def _basis(self, model: Model, rows: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
         row_weights, residual = self.target.linearised(model.scores)
         weighted = np.vstack([model.design * row_weights, residual])
         return row_weights[rows], np.linalg.qr(weighted[:, rows].T).Q
-
-
-SIZE = 0.5
-PRICE = 0.5

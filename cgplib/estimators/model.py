@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from cgplib.estimators.bounds import WIDEST
 from cgplib.estimators.table import Compiled, Table
 from cgplib.estimators.targets import Target, centre_and_scale
-from cgplib.estimators.terms import ADD, Column, Term, is_call, parts, summands, times
+from cgplib.estimators.terms import ADD, Column, Term, is_call, parts, times
 
 # What each part of a model must save in deviance. Evolution picks an instruction from many, so
 # it would often save a little by luck.
-TERM_PRICE, INSTRUCTION_PRICE, CONSTANT_PRICE = 4.0, 4.0, 2.0
+TERM_PRICE, INSTRUCTION_PRICE, CONSTANT_PRICE = 3.0, 7.0, 2.0
 TUNING_STEPS = 6
 
 
@@ -113,10 +113,9 @@ class Model:
         """The whole sum as one term, in the target's own units."""
         weights = self.weights[1:] / self.scales * self.target.scale
         intercept = self.target.centre + self.target.scale * self.weights[0]
-        total: Term = float(intercept - weights @ self.centres)
-        for weight, term in zip(weights.tolist(), self.terms, strict=True):
-            total = (ADD, total, times(weight, term))
-        return total
+        weighted = [times(*pair) for pair in zip(weights.tolist(), self.terms, strict=True)]
+        everything = [*weighted, float(intercept - weights @ self.centres)]
+        return reduce(lambda total, term: (ADD, total, term), everything)
 
 
 def _curvature(design: np.ndarray, ridge: np.ndarray | float) -> np.ndarray:
@@ -169,7 +168,3 @@ def tuned(table: Table, target: Target, terms: list[Term], near: np.ndarray) -> 
             break
     model.terms = compiled.terms(constants)
     return model
-
-
-def distinct_summands(table: Table, terms: Sequence[Term]) -> list[Term]:
-    return list(dict.fromkeys(part for term in terms for part in summands(table.functions, term)))

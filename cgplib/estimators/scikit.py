@@ -19,7 +19,8 @@ from cgplib.functions import function_set
 from cgplib.problems.base import column_names
 
 DEFAULT_FUNCTIONS = ("add", "sub", "mul", "div", "sin", "exp", "log", "sqrt")
-DEFAULT_EVALUATIONS = 200_000
+DEFAULT_EVALUATIONS = 400_000
+MAX_CLASSES = 256
 
 
 class _Estimator(BaseEstimator):
@@ -79,7 +80,7 @@ class CGPRegressor(RegressorMixin, _Estimator):
     ----------
     functions : what terms are made of: names, or functions of your own.
     max_size : the most instructions in the formula.
-    max_evaluations, max_seconds : the search stops at either; with neither, at 200,000 evaluations.
+    max_evaluations, max_seconds : the search stops at either; with neither, at 400,000 evaluations.
     random_state : the same seed gives the same model, unless the clock stops the search.
     verbose : show a progress bar.
 
@@ -87,8 +88,8 @@ class CGPRegressor(RegressorMixin, _Estimator):
     ----------
     program_ : the model, as a Program on the raw columns. `predict` runs it.
     evaluations_ : the candidate terms that were made.
-    stop_reason_ : "solved", "max_evaluations", "max_seconds", "constant_columns" or, after Ctrl-C,
-        "interrupted".
+    stop_reason_ : "solved", "max_evaluations", "max_seconds", "interrupted" (by Ctrl-C), or
+        "stalled" (the rows searched leave nothing to explain, or no column varies).
     """
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -113,6 +114,8 @@ class CGPClassifier(ClassifierMixin, _Estimator):
         classes, positions = np.unique(y, return_inverse=True)
         if len(classes) < 2:
             raise ValueError(f"y holds one class, {classes[0]}: there is nothing to tell apart")
+        if len(classes) > MAX_CLASSES:
+            raise ValueError(f"y holds {len(classes):,} classes, and the limit is {MAX_CLASSES}")
         self.classes_ = classes
         if len(classes) == 2:
             return self._fit(X, [positions == 1], ["score"])

@@ -12,7 +12,7 @@ from cgplib.functions import FUNCTIONS, Function
 from cgplib.program import Interface, Program
 
 Term = Any
-ADD, MUL = 0, 1  # a weighted sum needs these two, whatever its terms are made of
+ADD, SUB, MUL = range(3)  # a weighted sum needs these, whatever its terms are made of
 
 
 class Column(NamedTuple):
@@ -23,8 +23,8 @@ def is_call(term: Term) -> bool:
     return type(term) is tuple
 
 
-def with_sum_and_product(functions: Iterable[Function]) -> tuple[Function, ...]:
-    return tuple(dict.fromkeys([FUNCTIONS["add"], FUNCTIONS["mul"], *functions]))
+def with_arithmetic(functions: Iterable[Function]) -> tuple[Function, ...]:
+    return tuple(dict.fromkeys([FUNCTIONS["add"], FUNCTIONS["sub"], FUNCTIONS["mul"], *functions]))
 
 
 def _split(function: int, term: Term) -> tuple[float, Term]:
@@ -71,18 +71,46 @@ def call(functions: Sequence[Function], number: int, *operands: Term) -> Term:
     if name == "mul":
         return times(p * q, (MUL, *sorted((a, b), key=repr)))
     if name == "div":
+        p, a = (a, 1.0) if isinstance(a, float) else (p, a)
         return times(p / q, 1.0 if a == b else (number, a, b))
     if a == b:
         return times(p + q if name == "add" else p - q, a)
     return times(p, (number, a, times(q / p, b)))
 
 
-def summands(functions: Sequence[Function], term: Term) -> list[Term]:
-    """The parts of a sum, without their factors: each is about to get a weight of its own."""
-    term = _split(MUL, term)[1]
-    if is_call(term) and functions[term[0]] in (FUNCTIONS["add"], FUNCTIONS["sub"]):
-        return summands(functions, term[1]) + summands(functions, term[2])
-    return [] if isinstance(term, float) else [term]
+def rebuilt(functions: Sequence[Function], term: Term, old: Term = None, new: Term = None) -> Term:
+    """The term with its constants folded afresh, and `new` in place of the call `old`."""
+    if not is_call(term):
+        return term
+    if term == old:
+        return new
+    return call(functions, term[0], *(rebuilt(functions, each, old, new) for each in term[1:]))
+
+
+def summands(terms: Iterable[Term]) -> list[Term]:
+    """Sums split up and without their factors: each part is about to get a weight of its own."""
+    found = []
+    for _, term in (_split(MUL, term) for term in terms):
+        found += summands(term[1:]) if is_call(term) and term[0] in (ADD, SUB) else [term]
+    return [term for term in dict.fromkeys(found) if not isinstance(term, float)]
+
+
+def readable(term: Term) -> Term:
+    """The same numbers as a person would write them: x - 2 for -2 + x, and no 0 + or 1 *."""
+    if not is_call(term):
+        return term
+    function, *operands = term[0], *map(readable, term[1:])
+    a, b = operands[0], operands[-1]
+    if function == MUL and a in (0.0, 1.0):
+        return b if a else 0.0
+    if function not in (ADD, SUB):
+        return (function, *operands)
+    if function == ADD and isinstance(a, float):
+        a, b = b, a
+    factor, rest = (b, 1.0) if isinstance(b, float) else _split(MUL, b)
+    if factor < 0:
+        return (ADD + SUB - function, a, times(-factor, rest))
+    return (function, a, b) if factor else a
 
 
 def parts(terms: Iterable[Term]) -> list[Term]:

@@ -22,8 +22,11 @@ def trace(program: Program, inputs: Sequence[Any]) -> list[list[Any]]:
     passes = []
     for _ in range(program.passes):
         for slot, function, operands in program.steps():
-            with np.errstate(all="ignore"):
-                value = function.meaning(*(values[k] for k in operands)) if operands else zero
+            try:
+                with np.errstate(all="ignore"):
+                    value = function.meaning(*(values[k] for k in operands)) if operands else zero
+            except (ValueError, ArithmeticError):  # math.sqrt(-1): compiled, it gives NaN
+                value = np.nan
             if not boolean:
                 value = np.float64(value if np.isfinite(value) else interface.fallback)
             values[slot] = value

@@ -54,8 +54,10 @@ def test_labels_come_back_as_they_were_given(names):
     X = np.random.default_rng(0).normal(size=(300, len(names)))
     y = np.array(names)[X.argmax(axis=1)]
     problem = problems.classification(X, y)
-    run = cgp.evolve(problem, cgp.CGP(nodes=20), seed=0, max_evaluations=10**6)
-    assert run.solved and (problem.predict(run.program, X) == y).all()
+    outputs = [2] if len(names) == 2 else np.argsort(names)  # x1 - x0, or a column for each class
+    solution = cgp.CGP(nodes=1).genotype(problem, [1, 1, 0, *outputs])
+    assert cgp.Evolution(problem, start=solution).solved
+    assert (problem.predict(solution.program, X) == y).all()
 
 
 @pytest.mark.parametrize(

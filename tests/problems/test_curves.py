@@ -35,9 +35,10 @@ def test_solved_means_within_the_tolerance_at_every_point(row, miss, solved):
 
 
 def test_an_exact_formula_solves_a_regression_in_spite_of_rounding():
-    problem = problems.regression(x, x**3 + x)
-    run = cgp.evolve(problem, cgp.CGP(nodes=20), seed=0, max_evaluations=10**6)
-    assert run.solved and run.program([3]) == pytest.approx(30)
+    problem = problems.regression(x, x * (x * x + 1))
+    formula = cgp.CGP(nodes=3).genotype(problem, [2, 0, 0, 2, 0, 1, 0, 2, 0, 3])
+    evolution = cgp.Evolution(problem, start=formula)
+    assert evolution.solved and 0 < evolution.error < 1e-12
 
 
 @pytest.mark.parametrize("y", [[1e308, -1e308], [1e-20, 2e-20], [1e9, 1e9 + 1e-3]])

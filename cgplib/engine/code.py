@@ -29,7 +29,7 @@ def workspace(arities: np.ndarray, terminals: int, outputs: int, capacity: int) 
     stride = 1 + max(2, int(arities.max()))
     renamed = np.full(terminals + capacity, UNSEEN, np.uint32)
     renamed[:terminals] = range(terminals)
-    order, hint, stack = np.zeros((3, capacity + outputs + 1), np.uint32)
+    order, hint, stack = np.zeros((3, terminals + capacity + 1), np.uint32)
     return State(
         arities=arities,
         stride=Fixed(stride),
@@ -44,14 +44,35 @@ def workspace(arities: np.ndarray, terminals: int, outputs: int, capacity: int) 
 
 
 @inline
-def unsigned(index: int) -> int:
-    """The same index. Known not to be negative, it needs no code for counting from the end."""
-    return np.int64(np.uint32(index))
+def copy(source: np.ndarray, target: np.ndarray) -> None:
+    move_genes(source, 0, target, 0, source[0])
 
 
 @inline
-def copy(source: np.ndarray, target: np.ndarray) -> None:
-    move_genes(source, 0, target, 0, source[0])
+def _emit(space: State, code: np.ndarray, slot: int, count: int, exact: bool) -> int:
+    """Write out an instruction as number `count`, or return an operand that must come first."""
+    at, end, missing = 1 + (slot - space.terminals) * space.stride, 1 + count * space.stride, 0
+    function = space.code[end] = code[at]
+    for k in range(space.stride - 1, 0, -1):
+        operand = pick(k <= space.arities[function], code[at + k], 0) if exact else code[at + k]
+        space.code[end + k] = known = space.renamed[operand]
+        missing = pick(known == UNSEEN, operand, missing) if exact else missing | (known == UNSEEN)
+    if not missing:
+        space.renamed[slot], space.order[1 + count] = space.terminals + count, slot
+    return missing
+
+
+@helper
+def _emit_depth_first(space: State, code: np.ndarray, slot: int, count: int) -> int:
+    waiting = 0
+    while True:
+        missing = _emit(space, code, slot, count, True)
+        if missing:
+            space.stack[waiting], waiting, slot = slot, waiting + 1, missing
+        elif waiting:
+            slot, waiting, count = np.int64(space.stack[waiting - 1]), waiting - 1, count + 1
+        else:
+            return count + 1
 
 
 @helper
@@ -60,38 +81,23 @@ def prune(space: State, code: np.ndarray) -> None:
 
     After `take_hint`, the hinted ones come too, active or not.
     """
-    pruned, renamed, order, stack = space.code, space.renamed, space.order, space.stack
-    for k in range(np.int64(order[0])):
-        renamed[order[1 + k]] = UNSEEN
-    last, hinted, count = max(code[0] - space.outputs, 1), np.int64(space.hint[0]), 0
-    for root in range(hinted + space.outputs):
-        slot = np.int64(space.hint[1 + root] if root < hinted else code[last + root - hinted])
-        if renamed[slot] != UNSEEN or (slot - space.terminals + 1) * space.stride >= last:
-            continue
-        waiting = 0
-        while True:  # depth first
-            at, end = (
-                unsigned(1 + (slot - space.terminals) * space.stride),
-                1 + count * space.stride,
-            )
-            function, missing = code[at], 0
-            for k in range(space.stride - 1, 0, -1):
-                operand = unsigned(pick(k <= space.arities[function], code[at + k], 0))
-                pruned[end + k] = known = renamed[operand]
-                missing = pick(known == UNSEEN, operand, missing)
-            if missing:
-                stack[waiting], waiting, slot = slot, waiting + 1, unsigned(missing)
-                continue
-            pruned[end], renamed[slot], order[1 + count] = function, space.terminals + count, slot
-            count += 1
-            if waiting == 0:
-                break
-            waiting -= 1
-            slot = np.int64(stack[unsigned(waiting)])
+    for k in range(np.int64(space.order[0])):
+        space.renamed[space.order[1 + k]] = UNSEEN
+    last, count = code[0] - space.outputs, 0
+    slots = space.terminals + np.int64(np.uint32(last) // np.uint32(space.stride))
+    for k in range(np.int64(space.hint[0])):
+        slot = np.int64(space.hint[1 + k])
+        if slot >= slots:
+            break
+        surprised = _emit(space, code, slot, count, False)
+        count = _emit_depth_first(space, code, slot, count) if surprised else count + 1
+    for k in range(space.outputs):
+        if not is_active(space, code[last + k]):
+            count = _emit_depth_first(space, code, np.int64(code[last + k]), count)
     end = 1 + count * space.stride
     for k in range(space.outputs):
-        pruned[end + k] = renamed[code[last + k]]
-    pruned[0], order[0] = end + space.outputs, count
+        space.code[end + k] = space.renamed[code[last + k]]
+    space.code[0], space.order[0] = end + space.outputs, count
 
 
 @inline
@@ -100,16 +106,27 @@ def is_active(space: State, slot: int) -> bool:
     return space.renamed[slot] != UNSEEN
 
 
-@inline
-def take_hint(space: State, code: np.ndarray) -> None:
-    """Expect offspring of this code, which will mostly need its active slots, in its order.
+@helper
+def take_hint(space: State) -> None:
+    """Expect offspring of the code just pruned: they will mostly need its active slots, in order.
 
-    A search that finds nearly everything in place has no surprises for the CPU, and is four
-    times as fast.
+    A search that finds nearly everything in place has no surprises for the CPU.
     """
-    space.hint[0] = 0
-    prune(space, code)
-    move_genes(space.order, 0, space.hint, 0, 1 + space.order[0])
+    pruned, live, count, kept = space.code, space.stack, np.int64(space.order[0]), 0
+    for slot in range(space.terminals + count):
+        live[slot] = 0
+    for k in range(space.outputs):
+        live[pruned[1 + count * space.stride + k]] = 1
+    for node in range(count - 1, -1, -1):
+        for k in range(2, 1 + space.stride):
+            live[pruned[node * space.stride + k]] |= live[space.terminals + node]
+    for node in range(count):
+        if live[space.terminals + node]:  # sorted, so that whatever it may read comes before it
+            slot, place, kept = space.order[1 + node], kept, kept + 1
+            while place and space.hint[place] > slot:
+                space.hint[1 + place], place = space.hint[place], place - 1
+            space.hint[1 + place] = slot
+    space.hint[0] = kept
 
 
 @helper

@@ -28,6 +28,8 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
+from cgplib.engine.indexing import ForwardIndices
+
 
 def _source_key() -> str:
     package = Path(__file__).parents[1]
@@ -45,7 +47,7 @@ def _options(function: Callable) -> dict[str, Any]:
     # Kernels never allocate, so they can do without reference counting (_nrt),
     # though numba insists on it wherever an array is returned.
     returns_array = function.__annotations__.get("return") in (np.ndarray, "np.ndarray")
-    return {"_nrt": returns_array, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return {"_nrt": returns_array, "error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": ForwardIndices}
 
 
 def helper(function: Callable) -> Any:

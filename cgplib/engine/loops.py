@@ -139,10 +139,10 @@ def _sine_loop(name: str) -> Any:
         out, x = column(slots, slot, np.float64), column(slots, slots.code[at + 1], np.float64)
         for row in range(len(out)):
             out[row] = sine_or_nan(x[row], quarter_turns)
-        unsettled = np.uint64(0)
+        unsettled = 0
         for row in range(len(out)):
             slots.rows[unsettled] = row
-            unsettled += np.uint64(np.isnan(out[row]))
+            unsettled += np.isnan(out[row])
         for row in slots.rows[:unsettled]:
             out[row] = math.cos(x[row]) if quarter_turns else math.sin(x[row])
 

@@ -11,21 +11,20 @@ from cgplib.engine.random import scramble
 # loss(block) -> (error, solved) over the blocks so far. It must never fall as blocks are added,
 # so a loss that needs every row gives minus infinity until the last.
 LOSS = types.Tuple((types.float64, types.boolean))(types.int64)
-MEMORY = 1 << 12  # programs whose score is remembered
 _REMEMBERED = np.dtype(
     [("key", "u8"), ("error", "f8"), ("solved", "?"), ("exact", "?")], align=True
 )
 
 
 def case_scorer(machine: State, loss: Kernel, shortcuts: bool) -> Kernel:
+    few_rows = machine.columns[0].size <= 128
     cases = State(
         machine=machine,
         loss=loss,
-        memory=np.zeros(MEMORY, _REMEMBERED),
         shortcuts=shortcuts,
+        memory=np.zeros(256 if few_rows else 4096, _REMEMBERED),
         # A hint saves time in pruning, but costs a few needless instructions on every row.
-        hints=shortcuts and machine.columns[0].size <= 128,
-        hinted=np.zeros(1, np.uint64),
+        hints=shortcuts and few_rows,
     )
     return Kernel(_score, cases, SCORE)
 
@@ -39,11 +38,13 @@ def _key(code: np.ndarray) -> np.uint64:
     return key
 
 
-@inline
-def _recall_or_run(cases: State, key: np.uint64, bound: float) -> tuple[float, bool]:
+@kernel
+def _score(cases: State, code: np.ndarray, bound: float) -> tuple[float, bool]:
     machine = cases.machine
+    prune(machine.space, code)
     # Many offspring differ from a recent individual in inactive genes alone.
-    known = cases.memory[key % np.uint64(MEMORY)]
+    key = _key(machine.space.code)
+    known = cases.memory[key & np.uint64(len(cases.memory) - 1)]
     if cases.shortcuts and known.key == key and (known.exact or known.error > bound):
         return known.error, known.solved
     error, solved, exact = -np.inf, False, True
@@ -55,16 +56,6 @@ def _recall_or_run(cases: State, key: np.uint64, bound: float) -> tuple[float, b
         error, solved = cases.loss(block)
     error = np.inf if np.isnan(error) else error
     known.key, known.error, known.solved, known.exact = key, error, solved, exact
-    return error, solved
-
-
-@kernel
-def _score(cases: State, code: np.ndarray, bound: float) -> tuple[float, bool]:
-    space = cases.machine.space
-    prune(space, code)
-    key = _key(space.code)
-    error, solved = _recall_or_run(cases, key, bound)
-    if cases.hints and error <= bound < np.inf and key != cases.hinted[0]:  # a new parent
-        take_hint(space, code)
-        cases.hinted[0] = _key(space.code)
+    if cases.hints and error <= bound < np.inf:  # it will be the next parent
+        take_hint(machine.space)
     return error, solved

@@ -1,6 +1,6 @@
 """Scores circuits of two-input gates on tables of up to 256 rows: the papers' main workload.
 
-So few rows fit one machine word or vector, and a gate then takes about two cycles. Running every
+So few rows fit one machine word or vector, and a gate then takes a few cycles. Running every
 node of a short genotype is quicker than finding out which ones are active.
 """
 
@@ -17,7 +17,7 @@ from cgplib.functions import Function
 from cgplib.program import Interface
 
 MAX_WORDS = 4
-WORTH_PRUNING = 3 * 250  # genes
+WORTH_PRUNING = 3 * 150  # genes
 
 
 @cache
@@ -55,12 +55,11 @@ def gate_scorer(interface: Interface, capacity: int, words: tuple[np.ndarray, ..
 @cache
 def _scorer(width: int) -> Any:
     def score(circuit: State, code: np.ndarray, bound: float) -> tuple[float, bool]:
-        space, values = circuit.space, circuit.values
-        given = code
-        if given[0] > WORTH_PRUNING:
-            prune(space, given)
+        space, values, long = circuit.space, circuit.values, code[0] > WORTH_PRUNING
+        if long:
+            prune(space, code)
             code = space.code
-        last, needed = max(code[0] - space.outputs, 0), 0
+        last, needed = code[0] - space.outputs, 0
         for k in range(space.outputs):
             needed = max(needed, code[last + k] + 1)
         for node in range(needed - space.terminals):  # no later node can be active
@@ -71,8 +70,8 @@ def _scorer(width: int) -> Any:
             for word in range(width):
                 differs = values[code[last + k], word] ^ circuit.wanted[k, word]
                 wrong += count_ones(differs & circuit.care[k, word])
-        if given[0] > WORTH_PRUNING and wrong <= bound < np.inf:
-            take_hint(space, given)
+        if long and wrong <= bound < np.inf:
+            take_hint(space)
         return float(wrong), wrong == 0
 
     return kernel(score, f"{width}_words")

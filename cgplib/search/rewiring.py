@@ -6,7 +6,7 @@ The idea is from Hodan, Mrazek & Vašíček's SOMO (arXiv 2004.11018); the detai
 import numpy as np
 
 from cgplib.engine import Fixed, State, helper, inline
-from cgplib.engine.code import copy, prune, unsigned
+from cgplib.engine.code import copy, prune
 from cgplib.engine.instructions import apply_gate, count_ones, pick
 from cgplib.engine.random import below, draws_at, reserve, scale
 from cgplib.problems.circuits import TruthTable
@@ -144,7 +144,7 @@ def _add_spare_gates(bench: State, chosen: int, count: int) -> None:
         a = bench.sources[scale(first, count + pick(dice & 3 == 0, spare, 0))]
         b = bench.sources[scale(second, count + pick(dice & 12 == 0, spare, 0))]
         a, gate = pick(dice & 48 == 0, bench.circuit[chosen], a), scale(which, len(bench.terms) - 1)
-        at, slot = unsigned(1 + 3 * (gates + spare)), bench.space.terminals + gates + spare
+        at, slot = 1 + 3 * (gates + spare), bench.space.terminals + gates + spare
         bench.trial[at], bench.trial[at + 1], bench.trial[at + 2] = gate, a, b
         bench.sources[count + spare] = slot
         _run_gate(bench, slot, gate, a, b)
@@ -174,7 +174,7 @@ def rewire(bench: State, explore: bool, tolerance: int, most_gates: int) -> int:
     circuit, trial, outputs = bench.circuit, bench.trial, bench.space.outputs
     gates = gates_in(bench)
     link = below(bench.rng, 2 * gates + outputs)
-    chosen = unsigned(2 + link + link // 2 if link < 2 * gates else 1 + gates + link)
+    chosen = 2 + link + link // 2 if link < 2 * gates else 1 + gates + link
     count = _flip(bench, chosen)
     digits = _weigh(bench, chosen)
     copy(circuit, trial)

@@ -15,7 +15,6 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from cgplib.engine import State, helper, inline
-from cgplib.engine.code import unsigned
 from cgplib.engine.instructions import SCAN, move_genes, pick, within
 
 MODULES, MAIN = 1, 2  # positions in g
@@ -53,7 +52,7 @@ def is_original(head: int) -> bool:
 
 @inline
 def node_at(ecgp: State, graph: int, node: int) -> int:
-    return unsigned(graph + HEADER + node * ecgp.width)
+    return graph + HEADER + node * ecgp.width
 
 
 @inline
@@ -68,7 +67,7 @@ def end_of(ecgp: State, g: np.ndarray, graph: int) -> int:
 
 @inline
 def module_at(ecgp: State, function: int) -> int:
-    return unsigned(ecgp.first_module + (function - ecgp.primitives) * ecgp.module_length)
+    return ecgp.first_module + (function - ecgp.primitives) * ecgp.module_length
 
 
 @inline
@@ -104,7 +103,7 @@ def most_outputs(g: np.ndarray, module: int) -> int:
 @inline
 def fill(g: np.ndarray, start: int, stop: int, value: int) -> None:
     for at in range(start, stop):
-        g[np.uint64(at)] = value
+        g[at] = value
 
 
 @inline
@@ -118,7 +117,7 @@ def count_between(g: np.ndarray, start: int, stop: int, low: int, high: int) -> 
     """How many of g[start:stop] lie in range(low, high). The CPU tests 16 at a time."""
     count = np.uint32(0)
     for at in range(start, stop):
-        count = np.uint32(count + (np.uint32(g[np.uint64(at)] - low) < np.uint32(high - low)))
+        count = np.uint32(count + (np.uint32(g[at] - low) < np.uint32(high - low)))
     return np.int64(count)
 
 
@@ -141,5 +140,5 @@ def links_between(
 def renumber(g: np.ndarray, start: int, stop: int, low: int, high: int, by: int) -> None:
     """Add `by` to those of g[start:stop] that lie in range(low, high)."""
     for at in range(start, stop):
-        inside = np.uint32(g[np.uint64(at)] - low) < np.uint32(high - low)
-        g[np.uint64(at)] += np.uint32(by * inside)
+        inside = np.uint32(g[at] - low) < np.uint32(high - low)
+        g[at] += np.uint32(by * inside)

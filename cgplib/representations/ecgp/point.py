@@ -3,7 +3,6 @@
 import numpy as np
 
 from cgplib.engine import State, helper, inline
-from cgplib.engine.code import unsigned
 from cgplib.engine.instructions import pick
 from cgplib.engine.random import below, draws_at, reserve, scale, two_draws
 from cgplib.representations.ecgp.layout import (
@@ -111,7 +110,7 @@ def redraw_genes(ecgp: State, g: np.ndarray, graph: int, count: int) -> None:
     while found < count:  # a draw that lands on padding is written over by the next
         for draw in draws_at(stream, step):
             at = chosen[found] = first + scale(draw, places)
-            found += g[unsigned(at)] != EMPTY
+            found += g[at] != EMPTY
         step += 1
     reserve(ecgp.rng, step)
     for k in range(count):

@@ -30,6 +30,7 @@ class Rewire(Search):
     patience: int = 20_000
 
     def __post_init__(self) -> None:
+        checks.plain_integers(self)
         checks.whole_number("pool", self.pool, 1, 1_000_000)
         checks.probability("explore", self.explore)
         checks.probability("tolerance", self.tolerance)

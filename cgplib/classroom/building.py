@@ -11,7 +11,7 @@ import numpy as np
 
 from cgplib.classroom.feedback import call, exercise, expect, require
 from cgplib.problems.circuits import TruthTable, even_parity
-from cgplib.representations import CGP, ECGP, Genotype
+from cgplib.representations import CGP, ECGP, Genotype, PointMutation
 
 TRIALS = 30  # random genotypes that a student's function is tried on
 
@@ -39,7 +39,7 @@ def _changed(genotype: Genotype, change: Any) -> Genotype:
 
 def _samples(problem: TruthTable, representation: CGP) -> list[Genotype]:
     """Mutated, because the output of a new genotype is always on the last node."""
-    stirred = CGP(nodes=representation.nodes, mutation=1.0)
+    stirred = CGP(nodes=representation.nodes, mutation=PointMutation(1.0))
     return [stirred.random(problem, seed).mutated(seed) for seed in range(TRIALS)]
 
 

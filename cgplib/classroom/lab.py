@@ -30,7 +30,7 @@ def lab(
     if prepare:
         from cgplib.classroom.warm import warm_up
 
-        print("Compiling. This takes a minute or so, once.", flush=True)
+        print("Compiling, which is needed only once.", flush=True)
         warm_up()
         print("Ready.")
         return

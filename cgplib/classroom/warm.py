@@ -11,9 +11,10 @@ def warm_up() -> None:
     """Use everything once, in the order in which a student meets it."""
     parity = cgp.problems.even_parity(3)
     for representation in (cgp.CGP(nodes=10), cgp.ECGP(nodes=10)):
-        run = cgp.evolve(parity, representation, seed=0, max_generations=1)
-        run.program(parity.inputs)
-        parity.error(run.genotype.mutated(0).program)
+        for problem in (cgp.problems.multiplier(2), parity):  # Each gate compiles separately.
+            run = cgp.evolve(problem, representation, seed=0, max_generations=1)
+            run.program(problem.inputs)
+            problem.error(run.genotype.mutated(0).program)
 
     from cgplib.display import widgets
     from cgplib.display.widgets.families import FAMILIES
@@ -23,8 +24,8 @@ def warm_up() -> None:
         widget(parity).close()
     for family in FAMILIES:
         widgets.compare(family).close()
-    for widget in (widgets.lgp, widgets.dcg):
-        widget(cgp.problems.mexican_hat()).close()
+    for editor in (widgets.lgp, widgets.dcg):
+        editor(cgp.problems.mexican_hat()).close()
 
 
 def _end_with_parent() -> None:

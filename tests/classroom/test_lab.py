@@ -78,7 +78,9 @@ def ended(process):
 def test_the_server_wants_its_token_and_leaves_no_process(originals, tmp_path, ending):
     jupyter = tmp_path / "jupyter"
     jupyter.mkdir()
-    (jupyter / "jupyter_server_config.json").write_text('{"ServerApp": {"allow_root": true}}')
+    # The language server extension would start short-lived processes of its own.
+    settings = {"allow_root": True, "jpserver_extensions": {"jupyter_lsp": False}}
+    (jupyter / "jupyter_server_config.json").write_text(json.dumps({"ServerApp": settings}))
     folders = {f"JUPYTER_{kind}_DIR": str(jupyter) for kind in ("CONFIG", "DATA", "RUNTIME")}
     cold = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}  # So the compiler is still busy at the end.
     with socket.create_server(("127.0.0.1", 0)) as free:

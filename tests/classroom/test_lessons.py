@@ -16,7 +16,10 @@ LESSONS = sorted((ROOT / "notebooks/classroom").glob("*.ipynb"))
 SOLUTION = re.compile(r"^### (\d\.\d) .*?```python\n(.*?)```", re.MULTILINE | re.DOTALL)
 SOLUTIONS = dict(SOLUTION.findall((ROOT / "docs/solutions.md").read_text("utf-8")))
 CHECK = re.compile(r'^.*\bcheck\("(\d\.\d)"', re.MULTILINE)
-COMPILED = "import cgplib.engine.compiling as c\nprint(c._compile.cache_info().misses)"
+COMPILED = """\
+import gc, numba
+kernels = [each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher]
+print(sum(len(kernel.signatures) for kernel in kernels))"""
 
 
 def cells(path):
@@ -42,6 +45,7 @@ def solved(cell):
 def worked(tmp_path_factory):
     """What each cell printed. The lessons share one kernel but no names, and use a new seed."""
     sources = ["from cgplib.classroom.warm import warm_up\nwarm_up()", COMPILED]
+    sources += [cell.source for cell in cells(START) if cell.cell_type == "code"]
     for lesson in LESSONS:
         code = [solved(cell) for cell in cells(lesson) if cell.cell_type == "code"]
         assert code[0].startswith("seed = ")

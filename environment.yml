@@ -16,7 +16,6 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - platformdirs>=4
-  - pygraphviz>=1.14
   - scikit-learn>=1.6
   - scipy>=1.14
   - seaborn>=0.13
@@ -30,6 +29,7 @@ dependencies:
   - hypothesis>=6.100
   - mypy>=1.11
   - nbval>=0.11
+  - pygraphviz>=1.14
   - pytest>=8
   - pytest-xdist>=3.6
   - ruff>=0.6

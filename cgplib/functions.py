@@ -7,6 +7,7 @@ single rule, applied wherever they run: a result that is not finite becomes 1.
 import inspect
 import itertools
 from collections.abc import Callable, Iterable, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -196,7 +197,7 @@ def primitive(meaning: Callable, kind: str = "real", name: str | None = None) ->
 
 def _try_out(function: Function) -> None:
     if function.kind == "real":
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), suppress(ValueError, ArithmeticError):  # outside its domain
             float(function.meaning(*np.full(function.arity, 0.5)))
         return
     rows = np.array(list(itertools.product((0, 1), repeat=function.arity)), np.uint64)
@@ -213,6 +214,8 @@ def function_set(functions: Iterable[str | Function | Callable], kind: str) -> t
     known = {name: f for name, f in FUNCTIONS.items() if f.kind == kind}
     if isinstance(functions, Set):  # its order, and so a seed's run, would differ between processes
         functions = sorted(functions, key=lambda f: getattr(f, "__name__", str(f)))
+    if not isinstance(functions, Iterable):
+        raise TypeError(f"functions must be a list such as {list(known)[:3]}, not {functions!r}")
     chosen = []
     for function in (
         functions.replace(",", " ").split() if isinstance(functions, str) else functions

@@ -11,6 +11,7 @@ import nbformat
 
 from cgplib import checks
 from cgplib.papers import places
+from cgplib.writing import check_writable, write_whole
 
 START = "00_start_here.ipynb"
 DEFAULT_FOLDER = "cgplib-notebooks"
@@ -59,13 +60,13 @@ def notebooks_in(folder: Path | None) -> Path:
     folder = (folder or Path(DEFAULT_FOLDER)).expanduser().resolve()
     if source in folder.parents:
         raise ValueError(f"{folder} is inside the original notebooks; choose another folder")
-    places.check_writable(folder, "the notebooks")
+    check_writable(folder, "the notebooks")
     copied = kept = 0
     for original in originals(source):
         copy = folder / original.relative_to(source)
         fresh = _handout(original)
         if not os.path.lexists(copy):
-            places.write_whole(copy, fresh)
+            write_whole(copy, fresh)
             copied += 1
         elif not copy.is_file() or copy.read_bytes() != fresh:
             kept += 1

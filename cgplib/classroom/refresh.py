@@ -11,6 +11,7 @@ from pathlib import Path
 from cgplib.classroom.lab import originals
 from cgplib.papers import places
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
+from cgplib.writing import write_whole
 
 
 def without_study() -> list[Path]:
@@ -35,7 +36,7 @@ def refresh(paths: Sequence[Path]) -> bool:
             continue
         finally:
             kernels.kill()
-        places.write_whole(notebook.path, executed)
+        write_whole(notebook.path, executed)
         print(f"{notebook.section}: {time.monotonic() - began:.0f} s", *warnings, sep="\n  ")
     return well
 

@@ -10,7 +10,7 @@ is its own code.
 import numpy as np
 from numba import types
 
-from cgplib.engine.compiling import Fixed, State, helper, inline, kernel
+from cgplib.engine.compiling import Fixed, State, helper, inline, kernel, signed
 from cgplib.engine.instructions import move_genes, pick
 
 Genes = types.uint32[::1]
@@ -70,7 +70,7 @@ def _emit_depth_first(space: State, code: np.ndarray, slot: int, count: int) -> 
         if missing:
             space.stack[waiting], waiting, slot = slot, waiting + 1, missing
         elif waiting:
-            slot, waiting, count = np.int64(space.stack[waiting - 1]), waiting - 1, count + 1
+            slot, waiting, count = signed(space.stack[waiting - 1]), waiting - 1, count + 1
         else:
             return count + 1
 
@@ -81,19 +81,19 @@ def prune(space: State, code: np.ndarray) -> None:
 
     After `take_hint`, the hinted ones come too, active or not.
     """
-    for k in range(np.int64(space.order[0])):
+    for k in range(signed(space.order[0])):
         space.renamed[space.order[1 + k]] = UNSEEN
     last, count = code[0] - space.outputs, 0
-    slots = space.terminals + np.int64(np.uint32(last) // np.uint32(space.stride))
-    for k in range(np.int64(space.hint[0])):
-        slot = np.int64(space.hint[1 + k])
+    slots = space.terminals + signed(np.uint32(last) // np.uint32(space.stride))
+    for k in range(signed(space.hint[0])):
+        slot = signed(space.hint[1 + k])
         if slot >= slots:
             break
         surprised = _emit(space, code, slot, count, False)
         count = _emit_depth_first(space, code, slot, count) if surprised else count + 1
     for k in range(space.outputs):
         if not is_active(space, code[last + k]):
-            count = _emit_depth_first(space, code, np.int64(code[last + k]), count)
+            count = _emit_depth_first(space, code, signed(code[last + k]), count)
     end = 1 + count * space.stride
     for k in range(space.outputs):
         space.code[end + k] = space.renamed[code[last + k]]
@@ -112,7 +112,7 @@ def take_hint(space: State) -> None:
 
     A search that finds nearly everything in place has no surprises for the CPU.
     """
-    pruned, live, count, kept = space.code, space.stack, np.int64(space.order[0]), 0
+    pruned, live, count, kept = space.code, space.stack, signed(space.order[0]), 0
     for slot in range(space.terminals + count):
         live[slot] = 0
     for k in range(space.outputs):

@@ -42,12 +42,20 @@ def _source_key() -> str:
 
 SOURCE_KEY = _source_key()
 
+# Genes are unsigned. numba makes a float of a variable that is now signed and now unsigned.
+signed: Any = np.int64
+
 
 def _options(function: Callable) -> dict[str, Any]:
     # Kernels never allocate, so they can do without reference counting (_nrt),
     # though numba insists on it wherever an array is returned.
     returns_array = function.__annotations__.get("return") in (np.ndarray, "np.ndarray")
-    return {"_nrt": returns_array, "error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": ForwardIndices}
+    return {
+        "_nrt": returns_array,
+        "error_model": "numpy",
+        "no_cfunc_wrapper": True,
+        "pipeline_class": ForwardIndices,
+    }
 
 
 def helper(function: Callable) -> Any:
@@ -168,7 +176,7 @@ def _pack(value: Any) -> tuple[types.Type, list[int]]:
     if isinstance(value, int | np.integer) and value >= 0:
         return types.int64, [int(value)]
     if isinstance(value, float):
-        return types.float64, [np.float64(value).view(np.int64)]
+        return types.float64, [int(np.float64(value).view(np.int64))]
     if isinstance(value, State):
         return value._numba_type_, [value._address]
     if isinstance(value, Kernel):

@@ -11,7 +11,7 @@ import numpy as np
 from numba import carray, types
 from numba.cpython.unsafe.tuple import tuple_setitem
 
-from cgplib.engine.compiling import Kernel, State, inline, kernel
+from cgplib.engine.compiling import Kernel, State, inline, kernel, signed
 from cgplib.engine.instructions import call_c, pointer_to
 from cgplib.engine.sine import sine_or_nan
 from cgplib.functions import FUNCTIONS, ZERO, Function
@@ -123,7 +123,7 @@ def _numpy_loop(function: Function) -> Any:
         call = slots.numpy_call
         call[1] = slots.addresses[slots.code[at + 2]]
         call[0] = call[arity] = slots.addresses[slot]
-        start, (entry, data) = np.int64(call.ctypes.data), slots.numpy_loops[which]
+        start, (entry, data) = signed(call.ctypes.data), slots.numpy_loops[which]
         call_c(entry, start, start + 3 * 8, start + 4 * 8, data)
         fallback = slots.fallback
         for row in range(len(out)):

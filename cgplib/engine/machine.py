@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cgplib.engine.code import prune
-from cgplib.engine.compiling import State, address_of, helper, kernel
+from cgplib.engine.compiling import State, address_of, helper, kernel, signed
 from cgplib.engine.instructions import call_compiled
 from cgplib.engine.loops import GROUP, column, compile_loop, registers
 from cgplib.functions import Function
@@ -19,7 +19,7 @@ BLOCK = 256  # rows: a few dozen columns of this height fit the CPU's fastest ca
 
 def aligned(rows: int, width: int, dtype: type) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector load straddles two."""
-    spare = np.zeros(rows * width + 64, dtype)
+    spare: np.ndarray = np.zeros(rows * width + 64, dtype)
     start = -address_of(spare) % 64 // spare.itemsize
     return spare[start : start + rows * width].reshape(rows, width)
 
@@ -72,7 +72,7 @@ def machine(
 def run_block(machine: State, block: int) -> None:
     """Run the code that was last pruned into the machine's space on one block of rows."""
     space, columns = machine.space, machine.columns
-    first = np.int64(columns.ctypes.data) + block * columns.strides[1]
+    first = signed(columns.ctypes.data) + block * columns.strides[1]
     for slot in range(len(columns)):
         machine.slots.addresses[slot] = first + slot * columns.strides[0]
     at, slot = 1, space.terminals

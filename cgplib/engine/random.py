@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cgplib.engine.compiling import inline
+from cgplib.engine.compiling import inline, signed
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -46,7 +46,7 @@ def two_draws(rng: np.ndarray) -> tuple[np.uint32, np.uint32]:
 @inline
 def scale(draw: np.uint32, n: int) -> np.int64:
     """Turn a draw into one of 0 to n - 1, by multiplying, since dividing is slow."""
-    return np.int64(np.uint64(draw) * np.uint64(n) >> np.uint64(32))
+    return signed(np.uint64(draw) * np.uint64(n) >> np.uint64(32))
 
 
 @inline

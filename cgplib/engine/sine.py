@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from cgplib.engine.compiling import inline
+from cgplib.engine.compiling import inline, signed
 from cgplib.engine.instructions import multiply_add
 
 _HALF_PI = (math.pi / 2, 6.123233995736766e-17, -1.4973849048591698e-33)  # their sum, to 160 bits
@@ -52,7 +52,7 @@ def sine_or_nan(x: float, quarter_turns: int) -> float:
     cosine_rest = (1 - cosine - square / 2) - square_lost / 2 - r_lost * sine
     cosine_rest = multiply_add(square * square, _polynomial(_COSINE, square), cosine_rest)
 
-    quadrant = np.int64(turns) + quarter_turns
+    quadrant = signed(turns) + quarter_turns
     value, rest = (cosine, cosine_rest) if quadrant & 1 else (sine, sine_rest)
     doubt = abs(value) * _LIBRARY_DOUBT + abs(rest) * 2.0**-50 + abs(turns) * 2.0**-100
     low, high = value + (rest - doubt), value + (rest + doubt)

@@ -14,6 +14,7 @@ from cgplib.io.saved import to_json
 from cgplib.io.steps import as_program
 from cgplib.io.verilog import to_verilog
 from cgplib.search.run import Run
+from cgplib.writing import write_whole
 
 EXTENSIONS = (".py", ".v", ".tex", ".txt", ".dot", ".svg", ".json")
 
@@ -52,6 +53,4 @@ def save(run: Any, path: str | Path) -> None:
 
 
 def _write(path: Path, text: str) -> None:
-    from cgplib.papers.places import write_whole
-
     write_whole(path.resolve(), text)  # resolved, so that a link stays a link

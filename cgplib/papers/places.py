@@ -1,4 +1,4 @@
-"""Where notebooks, committed results and saved runs live, and how files get written there."""
+"""Where notebooks, committed results and saved runs live."""
 
 from __future__ import annotations
 
@@ -37,27 +37,3 @@ def cache() -> Path:
     if chosen := os.environ.get("CGPLIB_RUN_CACHE"):
         return Path(chosen).resolve()
     return home() / ".run_cache" if in_checkout() else user_cache_path("cgplib") / "runs"
-
-
-def check_writable(folder: Path, purpose: str) -> None:
-    """Make the folder, or say why it cannot be written."""
-    from tempfile import TemporaryFile
-
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise OSError(f"cannot write {purpose} to {folder}: {error.strerror}") from None
-
-
-def write_whole(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step, so that nobody ever finds half of it."""
-    data = content.encode() if isinstance(content, str) else content
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        if not path.is_file() or path.read_bytes() != data:
-            partial.write_bytes(data)
-            partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

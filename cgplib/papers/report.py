@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from cgplib.papers.places import write_whole
 from cgplib.papers.results import Results
 from cgplib.papers.tables import Table
+from cgplib.writing import write_whole
 
 TITLES = {
     "walker_miller": "Walker & Miller 2008",

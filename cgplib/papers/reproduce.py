@@ -26,6 +26,7 @@ from cgplib.papers import places, report
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
 from cgplib.papers.results import Results, slug
 from cgplib.papers.study import QUICK_RUNS
+from cgplib.writing import check_writable, write_whole
 
 PAPERS = ("walker_miller", "wilson_banzhaf")
 AT_ONCE = 2  # One notebook's runs fill the cores while another draws. More would only cost memory.
@@ -52,10 +53,10 @@ def reproduce(
     notebooks += _prerequisites(notebooks, folder, overrides)
     if scheduler:
         cluster.connect(scheduler).close()
-    places.check_writable(places.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
-    places.check_writable(folder, "results")
+    check_writable(places.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
+    check_writable(folder, "results")
     for paper in {notebook.path.parent.name for notebook in notebooks}:
-        places.check_writable(folder / paper / "runs", "results")
+        check_writable(folder / paper / "runs", "results")
 
     command = Command(folder, overrides, replace)
     with ExitStack() as locks:
@@ -249,10 +250,10 @@ class Command:
         # Only outputs change in place, and only if nobody has saved the notebook meanwhile.
         in_place = places.in_checkout() and folder == places.committed() and results.full
         if in_place and notebook.path.is_file() and notebook.path.read_bytes() == notebook.source:
-            places.write_whole(notebook.path, executed)
+            write_whole(notebook.path, executed)
         else:
             copy = folder / "notebooks" / f"{notebook.section}.ipynb"
-            places.write_whole(copy, executed)
+            write_whole(copy, executed)
             note += f"\n  left the edited notebook alone and wrote {copy}" if in_place else ""
         return note
 
@@ -268,7 +269,7 @@ class Command:
 def _copy(results: Results, source: Path, target: Path, missing_ok: bool = False) -> None:
     for name in results.files:
         if not missing_ok or (source / name).exists():
-            places.write_whole(target / name, (source / name).read_bytes())
+            write_whole(target / name, (source / name).read_bytes())
     results.write(target)  # Last, since it vouches for the rest.
 
 

@@ -17,7 +17,7 @@ from typing import Any
 import pandas as pd
 
 from cgplib.experiments.fingerprint import fingerprint
-from cgplib.papers.places import write_whole
+from cgplib.writing import write_whole
 
 Name = str | tuple[Any, ...]
 

@@ -23,6 +23,7 @@ from cgplib.papers.parameters import check_injected
 from cgplib.papers.report import claims_frame, scorecard_frame
 from cgplib.papers.results import Name, Results, digest, slug
 from cgplib.papers.tables import Table
+from cgplib.writing import check_writable, write_whole
 
 QUICK_RUNS, QUICK_EVALUATIONS = 5, 20_000
 STATUS = {"cgplib": "status"}  # Marks the one output that says how the runs were obtained.
@@ -66,7 +67,7 @@ class Study:
                     f"{out} holds the full results of {section}, which only `cgplib reproduce` "
                     "replaces: set out to another folder"
                 )
-            places.check_writable(self.out, "results")
+            check_writable(self.out, "results")
         self.seed, self.jobs, self.recompute, self.quick = seed, jobs, recompute, quick
         self.runs: dict[Name, pd.DataFrame] = {}
         self._count = self._limited(runs)
@@ -260,7 +261,7 @@ class Study:
         """Write what is new, and bring the status line up to date."""
         if self.out:
             for name, content in (files or {}).items():
-                places.write_whole(self.out / name, content)
+                write_whole(self.out / name, content)
             self._results.write(self.out)
         entries = self._results.experiments.values()
         read = sum(entry["read"] for entry in entries)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,7 +17,7 @@ class Problem(ABC):
     interface: Interface
 
     # The evaluations that a run gets when it is given no budget; None if a solution is known.
-    default_evaluations: int | None = None
+    default_evaluations: ClassVar[int | None] = None
 
     @abstractmethod
     def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import types
 
-from cgplib.engine import Kernel, State, inline, kernel
+from cgplib.engine import Kernel, State, inline, kernel, signed
 from cgplib.engine.code import SCORE, prune, take_hint
 from cgplib.engine.machine import run_block
 from cgplib.engine.random import scramble
@@ -33,7 +33,7 @@ def case_scorer(machine: State, loss: Kernel, shortcuts: bool) -> Kernel:
 def _key(code: np.ndarray) -> np.uint64:
     """64 bits that two different programs will not share, in any run that will ever be made."""
     key = np.uint64(0)
-    for at in range(np.int64(code[0])):
+    for at in range(signed(code[0])):
         key += scramble(np.uint64(at + 1 << 32 | code[at]))
     return key
 

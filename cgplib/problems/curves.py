@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Regression(Problem):
     loss: str
     tolerance: float  # solved when no output is further than this from its target
 
-    default_evaluations = 100_000
+    default_evaluations: ClassVar[int | None] = 100_000
 
     @cached_property
     def _columns(self) -> tuple[np.ndarray, np.ndarray]:
@@ -83,7 +83,8 @@ def real_interface(
     constants: Iterable[float],
     fallback: float,
 ) -> Interface:
-    numbers = checks.table("constants and fallback", [*constants, fallback]).ravel().tolist()
+    given = constants if isinstance(constants, Iterable) else [constants]
+    numbers = checks.table("constants and fallback", [*given, fallback]).ravel().tolist()
     return Interface(
         function_set(functions, "real"), inputs, outputs, tuple(numbers[:-1]), numbers[-1]
     )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cgplib.engine import Kernel, State, helper, inline, kernel
+from cgplib.engine import Kernel, State, helper, inline, kernel, signed
 from cgplib.engine.code import SCORE, prune
 from cgplib.engine.instructions import count_ones
 
@@ -121,7 +121,7 @@ def _score(world: State, code: np.ndarray, bound: float) -> tuple[float, bool]:
                     slot, heading, ODD, row
                 ] = 0
         for k in range(space.arities[code[at]]):
-            operand = np.int64(code[at + 1 + k])
+            operand = signed(code[at + 1 + k])
             for heading in range(headings):
                 _append(world, slot, heading, operand)
             world.turns[slot] = _wrap(world.turns[slot] + world.turns[operand], headings)

@@ -99,7 +99,8 @@ class Walk(Problem):
         for _, function, operands in program.steps():
             effects.append([])
             for heading in turns:
-                effect, values = Effect(origin, origin, heading, nowhere), []
+                effect = Effect(origin, origin, heading, nowhere)
+                values: list[np.ndarray] = []
                 for operand in operands:
                     effect = then(effect, effects[operand][effect.heading])
                     values.append(effect.value)

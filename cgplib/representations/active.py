@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cgplib.engine import Kernel, State, kernel
+from cgplib.engine import Kernel, State, kernel, signed
 from cgplib.engine.code import CHANGE, copy, is_active, prune
 from cgplib.engine.random import below
 from cgplib.program import Interface
@@ -19,7 +19,8 @@ from cgplib.representations.mutations import Mutation, as_mutation
 class SingleActive(Mutation):
     """Change random genes until one of them belongs to an active node or an output.
 
-    No offspring is wasted on a silent change, and there is no rate to choose.
+    No offspring is wasted on a silent change, and there is no rate to choose. An active gene
+    that has only one possible value ends the search too, or a tiny genotype would never finish.
     """
 
     def kernel(self, space: State, representation: FixedGenes, interface: Interface) -> Kernel:
@@ -36,7 +37,7 @@ def _single_active(mutation: State, genotype: np.ndarray) -> None:
     while True:
         gene = below(space.rng, space.mutable)
         change(space, genotype[1:], gene)
-        node = np.int64(np.uint32(gene) // np.uint32(graph.stride))
+        node = signed(np.uint32(gene) // np.uint32(graph.stride))
         if gene >= space.random or is_active(graph, graph.terminals + node):
             return
 
@@ -94,19 +95,19 @@ def _reorder(mutation: State, genotype: np.ndarray) -> None:
         candidates += missing[node] == 0
     for place in range(nodes):
         pick, candidates = below(mutation.rng, candidates), candidates - 1
-        node, ready[pick] = np.int64(ready[pick]), ready[candidates]
+        node, ready[pick] = signed(ready[pick]), ready[candidates]
         renamed[terminals + node] = terminals + place
         shuffled[1 + place * stride] = genotype[1 + node * stride]
         for k in range(2, 1 + stride):
             shuffled[k + place * stride] = renamed[genotype[k + node * stride]]
-        at = np.int64(first_reader[terminals + node])
+        at = signed(first_reader[terminals + node])
         while at:
             reader = ready[candidates] = np.uint32(at - 1) // np.uint32(stride)
             missing[reader] -= 1
             candidates += missing[reader] == 0
-            at = np.int64(next_reader[at])
+            at = signed(next_reader[at])
     shuffled[0] = genotype[0]
-    for at in range(1 + nodes * stride, np.int64(genotype[0])):
+    for at in range(1 + nodes * stride, signed(genotype[0])):
         shuffled[at] = renamed[genotype[at]]
     copy(shuffled, genotype)
     mutation.then(genotype)

@@ -54,7 +54,7 @@ class Representation(ABC):
 
     def genotype(self, problem: Problem | Interface, genes: Any) -> Genotype:
         """The genotype with these genes, such as ones written by hand."""
-        interface = getattr(problem, "interface", problem)
+        interface = problem if isinstance(problem, Interface) else problem.interface
         genes = np.asarray(genes).ravel()
         if genes.dtype.kind not in "biu" or not len(genes) or genes.min() < 0:
             raise ValueError("genes must be whole numbers, none of them negative")
@@ -67,7 +67,7 @@ class Representation(ABC):
         return self.genotype(genotype.interface, genotype.genes)
 
     def random(self, problem: Problem | Interface, seed: int | None = None) -> Genotype:
-        interface = getattr(problem, "interface", problem)
+        interface = problem if isinstance(problem, Interface) else problem.interface
         kernels = self.kernels(interface, seeded(seed))
         packed = np.zeros(kernels.length, np.uint32)
         kernels.create(packed)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cgplib.engine import Kernel, State, inline, kernel
+from cgplib.engine import Kernel, State, inline, kernel, signed
 from cgplib.engine.code import CHANGE
 from cgplib.engine.instructions import pick
 from cgplib.engine.random import below
@@ -39,7 +39,7 @@ def allele(space: State, gene: int, choice: int) -> int:
 
 @inline
 def choice_of(space: State, gene: int, value: int) -> int:
-    return value - (value >= space.terminals) * np.int64(space.skipped[gene])
+    return value - (value >= space.terminals) * signed(space.skipped[gene])
 
 
 @inline

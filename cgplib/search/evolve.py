@@ -95,19 +95,17 @@ def _allowance(
     allowances = [(math.inf, "solved")]
     if evaluations is not None:
         spent = 0 if isinstance(start, Run) else evolution.evaluations
-        evaluations = (
-            int(evaluations)
-            if isinstance(evaluations, float) and evaluations.is_integer()
-            else evaluations
-        )
-        checks.whole_number("max_evaluations", evaluations, spent)
-        allowances.append(
-            ((evaluations - spent) // evolution.search.per_generation, "max_evaluations")
-        )
+        left = _budget("max_evaluations", evaluations, spent) - spent
+        allowances.append((left // evolution.search.per_generation, "max_evaluations"))
     if generations is not None:
-        checks.whole_number("max_generations", generations, 0)
-        allowances.append((generations, "max_generations"))
+        allowances.append((_budget("max_generations", generations, 0), "max_generations"))
     return min(allowances)
+
+
+def _budget(name: str, value: float, least: int) -> int:
+    value = int(value) if isinstance(value, float) and value.is_integer() else value  # 1e6
+    checks.whole_number(name, value, least)
+    return int(value)
 
 
 def _show(bar: Any, evolution: Evolution, last: float, progress: bool | None) -> Any:

@@ -5,7 +5,7 @@ The idea is from Hodan, Mrazek & Vašíček's SOMO (arXiv 2004.11018); the detai
 
 import numpy as np
 
-from cgplib.engine import Fixed, State, helper, inline
+from cgplib.engine import Fixed, State, helper, inline, signed
 from cgplib.engine.code import copy, prune
 from cgplib.engine.instructions import apply_gate, count_ones, pick
 from cgplib.engine.random import below, draws_at, reserve, scale
@@ -79,7 +79,7 @@ def store(bench: State, genotype: np.ndarray) -> None:
 
 @inline
 def _operand(bench: State, at: int, chosen: int) -> int:
-    return 2 * len(bench.flipped) if at == chosen else np.int64(bench.flipped[bench.circuit[at]])
+    return 2 * len(bench.flipped) if at == chosen else signed(bench.flipped[bench.circuit[at]])
 
 
 @inline
@@ -114,7 +114,7 @@ def _weigh(bench: State, chosen: int) -> int:
             stakes[digit, word] = 0
     for k in range(bench.space.outputs):  # add 1 where flipping breaks a bit, -1 where it mends one
         at = bench.circuit[0] - bench.space.outputs + k
-        before, after = np.int64(bench.circuit[at]), _operand(bench, at, chosen)
+        before, after = signed(bench.circuit[at]), _operand(bench, at, chosen)
         for word in range(0 if before == after else words):
             carry = (values[before, word] ^ values[after, word]) & bench.care[k, word]
             mends = values[before, word] ^ bench.wanted[k, word]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cgplib.engine import State, helper, inline
+from cgplib.engine import State, helper, inline, signed
 from cgplib.engine.random import below
 from cgplib.representations.ecgp.layout import (
     EMPTY,
@@ -60,7 +60,7 @@ def _make_module(ecgp: State, g: np.ndarray, module: int, start: int, stop: int)
     low, high, shift = node_link(ecgp, start, 0), node_link(ecgp, stop, 0), link(start, 0)
     first, after, inputs = node_at(ecgp, MAIN, start), node_at(ecgp, MAIN, stop), 0
     for at in range(first, after):
-        gene = np.int64(g[at])
+        gene = signed(g[at])
         if gene < low:  # an input for each outside link
             port = _position(ecgp.outer, 0, inputs, gene) if ecgp.shared_inputs else inputs
             if port == most_inputs(ecgp, g, module):
@@ -99,13 +99,13 @@ def compress_span(ecgp: State, g: np.ndarray, start: int, stop: int) -> None:
     low, high, end = node_link(ecgp, start, 0), node_link(ecgp, stop, 0), end_of(ecgp, g, MAIN)
     ports = outputs_at(ecgp, g, module)
     for at in links_between(ecgp, g, node_at(ecgp, MAIN, stop), end, low, high):
-        g[at] = low + _position(g, ports, np.int64(g[module + OUTPUTS]), g[at] - link(start, 0))
+        g[at] = low + _position(g, ports, signed(g[module + OUTPUTS]), g[at] - link(start, 0))
     _resize(ecgp, g, stop, start + 1 - stop)
     at = node_at(ecgp, MAIN, start)
     g[at] = head(function, True)
     fill(g, at + 1, at + ecgp.width, EMPTY)
     for k in range(g[module + INPUTS]):
-        g[at + 1 + np.int64(k)] = ecgp.outer[k]
+        g[at + 1 + signed(k)] = ecgp.outer[k]
 
 
 @helper
@@ -120,15 +120,15 @@ def compress(ecgp: State, g: np.ndarray) -> None:
 def expand(ecgp: State, g: np.ndarray) -> None:
     """Put the contents of a random type I node's module in its place."""
     originals = 0
-    for node in range(np.int64(g[MAIN + NODES])):
+    for node in range(signed(g[MAIN + NODES])):
         ecgp.chosen[originals] = node
         originals += is_original(g[node_at(ecgp, MAIN, node)])
     if originals == 0:
         return
-    node = np.int64(ecgp.chosen[below(ecgp.rng, originals)])
+    node = signed(ecgp.chosen[below(ecgp.rng, originals)])
     first = node_at(ecgp, MAIN, node)
     module = module_at(ecgp, function_in(g[first]))
-    size, shift, low = np.int64(g[module + NODES]), link(node, 0), node_link(ecgp, node, 0)
+    size, shift, low = signed(g[module + NODES]), link(node, 0), node_link(ecgp, node, 0)
     for k in range(ecgp.width - 1):
         ecgp.outer[k] = g[first + 1 + k]
     _resize(ecgp, g, node + 1, size - 1)
@@ -136,7 +136,7 @@ def expand(ecgp: State, g: np.ndarray) -> None:
     for at in links_between(ecgp, g, after, end, low, low + PORTS):
         g[at] = g[outputs_at(ecgp, g, module) + g[at] - low] + shift
     for k in range(size * ecgp.width):
-        gene = np.int64(g[node_at(ecgp, module, 0) + k])
+        gene = signed(g[node_at(ecgp, module, 0) + k])
         is_input = gene < node_link(ecgp, 0, 0)
         g[first + k] = ecgp.outer[gene // PORTS] if is_input else gene + shift * (gene < HEAD)
 
@@ -144,7 +144,7 @@ def expand(ecgp: State, g: np.ndarray) -> None:
 @inline
 def holders(ecgp: State, g: np.ndarray) -> int:
     """How many graphs may hold modules; `holder` gives each."""
-    return 1 + (np.int64(g[MODULES]) if ecgp.depth > 1 else 0)
+    return 1 + (signed(g[MODULES]) if ecgp.depth > 1 else 0)
 
 
 @inline
@@ -160,7 +160,7 @@ def drop_unused_modules(ecgp: State, g: np.ndarray) -> None:
         fill(used, 0, count, 0)
         for k in range(holders(ecgp, g)):
             graph = holder(ecgp, k)
-            for node in range(np.int64(g[graph + NODES])):
+            for node in range(signed(g[graph + NODES])):
                 used[function_in(g[node_at(ecgp, graph, node)])] = 1
         for function in range(count - 1, ecgp.primitives - 1, -1):
             if not used[function]:

@@ -6,7 +6,7 @@ its nodes, the slot that holds its value (a primitive) or its own frame (a modul
 
 import numpy as np
 
-from cgplib.engine import State, inline, kernel
+from cgplib.engine import State, inline, kernel, signed
 from cgplib.representations.ecgp.layout import (
     MAIN,
     NODES,
@@ -46,23 +46,23 @@ def flatten(ecgp: State, g: np.ndarray) -> np.ndarray:
         if at == last:  # all operands are known
             if top == 0:
                 break
-            first = np.int64(stack[top - 1, DRAFT])
+            first = signed(stack[top - 1, DRAFT])
             for k in range(stride):
                 code[end + k] = drafts[first + k] * (first + k < drafted)
             frames[entry] = drafts[first] = next_slot
             end, next_slot, drafted, top = end + stride, next_slot + 1, first + 1, top - 1
-            home, at = np.int64(stack[top, FRAME]), np.int64(stack[top, NEXT])
-            last, entry = np.int64(stack[top, LAST]), np.int64(stack[top, ENTRY])
+            home, at = signed(stack[top, FRAME]), signed(stack[top, NEXT])
+            last, entry = signed(stack[top, LAST]), signed(stack[top, ENTRY])
             continue
-        frame, link, at = home, np.int64(g[at]), at + 1
+        frame, link, at = home, signed(g[at]), at + 1
         while True:
             source = link // PORTS
             if source < ecgp.first_node:
                 if frame == 0:  # a terminal
                     drafts[drafted], drafted = source, drafted + 1
                     break
-                link = np.int64(g[frames[frame + CALLER] + 1 + source])  # out of a module
-                frame = np.int64(frames[frame + CALLER_FRAME])
+                link = signed(g[frames[frame + CALLER] + 1 + source])  # out of a module
+                frame = signed(frames[frame + CALLER_FRAME])
                 continue
             node = source - ecgp.first_node
             place, known = node_at(ecgp, frames[frame + GRAPH], node), frame + KNOWN + node
@@ -73,8 +73,8 @@ def flatten(ecgp: State, g: np.ndarray) -> np.ndarray:
                     frames[known], frames[free + CALLER_FRAME] = free, frame
                     frames[free + CALLER] = place
                     free = _open_frame(frames, free, g, module)
-                frame = np.int64(frames[known])
-                link = np.int64(g[outputs_at(ecgp, g, module) + link % PORTS])
+                frame = signed(frames[known])
+                link = signed(g[outputs_at(ecgp, g, module) + link % PORTS])
             elif frames[known]:  # a primitive that is written out already
                 drafts[drafted], drafted = frames[known], drafted + 1
                 break

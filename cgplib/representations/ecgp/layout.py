@@ -14,7 +14,7 @@ Functions are numbered primitives first, then modules. A graph is named by its p
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from cgplib.engine import State, helper, inline
+from cgplib.engine import State, helper, inline, signed
 from cgplib.engine.instructions import SCAN, move_genes, pick, within
 
 MODULES, MAIN = 1, 2  # positions in g
@@ -41,7 +41,7 @@ def head(function: int, original: bool) -> int:
 
 @inline
 def function_in(head: int) -> int:
-    return np.int64(head & HEAD - 1) >> 1
+    return signed(head & HEAD - 1) >> 1
 
 
 @inline
@@ -73,7 +73,7 @@ def module_at(ecgp: State, function: int) -> int:
 @inline
 def about(ecgp: State, g: np.ndarray, function: int, field: int) -> int:
     """A header field of a module, or what a primitive would have there."""
-    of_module = np.int64(g[module_at(ecgp, max(function, ecgp.primitives)) + field])
+    of_module = signed(g[module_at(ecgp, max(function, ecgp.primitives)) + field])
     of_primitive = ecgp.arity if field == INPUTS else int(field != LEVEL)
     return pick(function < ecgp.primitives, of_primitive, of_module)
 
@@ -97,7 +97,7 @@ def most_inputs(ecgp: State, g: np.ndarray, module: int) -> int:
 @inline
 def most_outputs(g: np.ndarray, module: int) -> int:
     """One for each node, as in the paper, and as many again for each level of nesting."""
-    return np.int64(g[module + NODES]) * np.int64(g[module + LEVEL])
+    return signed(g[module + NODES]) * signed(g[module + LEVEL])
 
 
 @inline
@@ -118,7 +118,7 @@ def count_between(g: np.ndarray, start: int, stop: int, low: int, high: int) -> 
     count = np.uint32(0)
     for at in range(start, stop):
         count = np.uint32(count + (np.uint32(g[at] - low) < np.uint32(high - low)))
-    return np.int64(count)
+    return signed(count)
 
 
 @helper
@@ -130,7 +130,7 @@ def links_between(
     for first in range(start, stop, SCAN):
         matches = within(g, first, low, high)
         while matches:
-            ecgp.found[found] = first + np.int64(trailing_zeros(matches))
+            ecgp.found[found] = first + signed(trailing_zeros(matches))
             found += ecgp.found[found] < stop
             matches &= matches - np.uint64(1)
     return ecgp.found[:found]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cgplib.engine import State, helper, inline
+from cgplib.engine import State, helper, inline, signed
 from cgplib.engine.instructions import pick
 from cgplib.engine.random import below, draws_at, reserve, scale, two_draws
 from cgplib.representations.ecgp.layout import (
@@ -33,14 +33,14 @@ from cgplib.representations.ecgp.layout import (
 @inline
 def node_of(ecgp: State, g: np.ndarray, graph: int, at: int) -> int:
     """The node that holds a gene. An output gene gets the number after the last node."""
-    return min(np.int64(np.uint32(at - graph - HEADER) // np.uint32(ecgp.width)), g[graph + NODES])
+    return min(signed(np.uint32(at - graph - HEADER) // np.uint32(ecgp.width)), g[graph + NODES])
 
 
 @inline
 def random_link(ecgp: State, g: np.ndarray, graph: int, node: int) -> int:
     """Any input or earlier node, then any of its outputs."""
     # A module's output may not read an input: that would bypass the module.
-    inputs = np.int64(g[graph + INPUTS]) * ((graph == MAIN) | (node < g[graph + NODES]))
+    inputs = signed(g[graph + INPUTS]) * ((graph == MAIN) | (node < g[graph + NODES]))
     which_source, which_port = two_draws(ecgp.rng)
     source = scale(which_source, inputs + node)
     earlier = max(source - inputs, 0)
@@ -68,13 +68,13 @@ def _random_function(ecgp: State, g: np.ndarray, graph: int, old: int) -> int:
     if graph == MAIN:
         if ecgp.even_odds and g[MODULES]:
             to_module = below(ecgp.rng, 2)
-            count = np.int64(g[MODULES]) if to_module else ecgp.primitives
+            count = signed(g[MODULES]) if to_module else ecgp.primitives
             return to_module * ecgp.primitives + below(ecgp.rng, count)
         return below(ecgp.rng, function_count(ecgp, g))
     if g[graph + LEVEL] == 1:
         return below(ecgp.rng, ecgp.primitives)
     # A module holds only lower levels, so never itself, and never outgrows its first flat size.
-    room = g[graph + FLAT_SIZE] - flat_size(ecgp, g, graph, 0, np.int64(g[graph + NODES]))
+    room = g[graph + FLAT_SIZE] - flat_size(ecgp, g, graph, 0, signed(g[graph + NODES]))
     while True:
         new = below(ecgp.rng, function_count(ecgp, g))
         growth = about(ecgp, g, new, FLAT_SIZE) - about(ecgp, g, old, FLAT_SIZE)
@@ -114,7 +114,7 @@ def redraw_genes(ecgp: State, g: np.ndarray, graph: int, count: int) -> None:
         step += 1
     reserve(ecgp.rng, step)
     for k in range(count):
-        at = np.int64(chosen[k])
+        at = signed(chosen[k])
         if g[at] < HEAD:
             g[at] = random_link(ecgp, g, graph, node_of(ecgp, g, graph, at))
         elif not is_original(g[at]):  # a type I function is immune, and EMPTY reads as one

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cgplib.engine import State, helper
+from cgplib.engine import State, helper, signed
 from cgplib.engine.random import below
 from cgplib.representations.ecgp.acquisition import holder, holders
 from cgplib.representations.ecgp.layout import (
@@ -33,7 +33,7 @@ _DANGLING = HEAD - 1  # marks a link until all the others have been renumbered
 def _callers(ecgp: State, g: np.ndarray, graph: int, function: int) -> np.ndarray:
     """The positions of the graph's nodes that stand for this module."""
     found = 0
-    for node in range(np.int64(g[graph + NODES])):
+    for node in range(signed(g[graph + NODES])):
         ecgp.chosen[found] = node_at(ecgp, graph, node)
         found += function_in(g[ecgp.chosen[found]]) == function
     return ecgp.chosen[:found]
@@ -46,13 +46,13 @@ def add_input(ecgp: State, g: np.ndarray, function: int) -> None:
         g[module + INPUTS] += 1
         for k in range(holders(ecgp, g)):
             for at in _callers(ecgp, g, holder(ecgp, k), function):
-                redraw_link(ecgp, g, holder(ecgp, k), np.int64(at) + g[module + INPUTS])
+                redraw_link(ecgp, g, holder(ecgp, k), signed(at) + g[module + INPUTS])
 
 
 @helper
 def remove_input(ecgp: State, g: np.ndarray, function: int) -> None:
     module = module_at(ecgp, function)
-    inputs = np.int64(g[module + INPUTS])
+    inputs = signed(g[module + INPUTS])
     if inputs <= 2:
         return
     gone = below(ecgp.rng, inputs)
@@ -89,8 +89,8 @@ def remove_output(ecgp: State, g: np.ndarray, function: int) -> None:
         graph = holder(ecgp, k)
         start, end = node_at(ecgp, graph, 0), end_of(ecgp, g, graph)
         for caller in _callers(ecgp, g, graph, function):
-            low = node_link(ecgp, node_of(ecgp, g, graph, np.int64(caller)), gone)
-            for at in links_between(ecgp, g, np.int64(caller), end, low, low + PORTS - gone):
+            low = node_link(ecgp, node_of(ecgp, g, graph, signed(caller)), gone)
+            for at in links_between(ecgp, g, signed(caller), end, low, low + PORTS - gone):
                 g[at] = _DANGLING if g[at] == low else g[at] - 1
         for at in links_between(ecgp, g, start, end, _DANGLING, _DANGLING + 1):
             redraw_link(ecgp, g, graph, at)

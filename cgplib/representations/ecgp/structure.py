@@ -89,7 +89,7 @@ def read(ecgp: State, packed: np.ndarray) -> list[Graph]:
 
         nodes = []
         for place in (layout.node_at(ecgp, at, node) for node in range(count)):
-            function, original = layout.function_in(g[place]), layout.is_original(g[place])
+            function, original = int(layout.function_in(g[place])), layout.is_original(g[place])
             kind = 0 if function < ecgp.primitives else 1 if original else 2
             nodes.append(Node(function, kind, links(place + 1, ecgp.width - 1)))
         bounds = (0, 0) if at == MAIN else (level, flat_size)

@@ -52,10 +52,14 @@ def fit_program(
         Growth(*_sample(whole, y, SEARCH_ROWS, rng)[:2], functions, max_size, rng) for y in ys
     ]
     evaluations, reason = _grow(growths, budget, verbose)
-    formulas = [
-        _finish(growth.best.terms, *_sample(whole, y, FINAL_ROWS, rng))
-        for growth, y in zip(growths, ys, strict=True)
-    ]
+    formulas: list[Term] = []
+    while (k := len(formulas)) < len(ys):
+        try:
+            formulas.append(_finish(growths[k].best.terms, *_sample(whole, ys[k], FINAL_ROWS, rng)))
+        except KeyboardInterrupt:  # too late to save any time, unless the user insists
+            if reason == "interrupted":
+                raise
+            reason = "interrupted"
     program = to_program(formulas, whole.functions, map(Column, range(X.shape[1])))
     if growths[0].exact and reason != "interrupted":  # on the sample; now try every row
         miss = np.abs(program(X)[:, 0] - ys[0]).max()
@@ -76,12 +80,12 @@ def _sample(
 
     if y.dtype != bool:
         rows = some(np.arange(len(y)), most)
-        return Table(whole.X[rows], whole.bounds, whole.functions), Numbers(y[rows]), 0.0
+        return whole.only(rows), Numbers(y[rows]), 0.0
     rare, common = sorted([np.flatnonzero(y), np.flatnonzero(~y)], key=len)
     rows = some(rare, most // 2)
     rows = np.append(rows, some(common, most - len(rows)))
     shift = math.log(y[rows].sum() / y.sum() * (~y).sum() / (~y[rows]).sum())
-    return Table(whole.X[rows], whole.bounds, whole.functions), Odds(y[rows]), shift
+    return whole.only(rows), Odds(y[rows]), shift
 
 
 def _grow(growths: list[Growth], budget: Budget, verbose: bool) -> tuple[int, str]:
@@ -118,19 +122,20 @@ def _finish(terms: list[Term], table: Table, target: Target, shift: float) -> Te
     model.weights[0] -= shift
     if not terms:
         return model.formula()
-    few = Table(table.X[:: 1 + len(table.X) // SEARCH_ROWS], table.bounds, table.functions)
-    compiled = Compiled(few, [model.formula()])
+    # A term that is 0 on nearly every row must not look as if it could be rounded away.
+    extremes = [model.values.argmin(axis=1), model.values.argmax(axis=1)]
+    few = np.union1d(extremes, np.arange(0, len(table.X), 1 + len(table.X) // SEARCH_ROWS))
+    compiled = Compiled(table.only(few), [model.formula()])
     constants = compiled.constants
     unrounded, bounds = compiled.values(constants), compiled.bounds(constants)
     share = max(0.001, 1 / len(table.X))  # of the squared error, that rounding may add
-    allowed = max(math.sqrt(share * target.noise(model.scores)), 1e-10)
+    allowed = max(share * target.noise(model.scores), 1e-20)
     for k in range(len(constants)):
         trial = constants.copy()
         for trial[k] in [0.0, *(float(f"{constants[k]:.{digits}e}") for digits in range(15))]:
             change = (compiled.values(trial) - unrounded) / target.scale
-            if np.sqrt(np.mean(change**2)) <= allowed * math.sqrt((k + 1) / len(constants)) and (
-                np.ptp(compiled.bounds(trial)) <= 1.1 * np.ptp(bounds)
-            ):
+            close = np.mean(change**2) <= allowed * (k + 1) / len(constants)
+            if close and np.ptp(compiled.bounds(trial)) <= 1.1 * np.ptp(bounds):
                 constants = trial
                 break
     return readable(compiled.terms(constants)[0])

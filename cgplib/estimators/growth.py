@@ -73,7 +73,7 @@ class Growth:
             column = int(self.varying[np.argmax(products[-1] ** 2 / np.maximum(novel, 1e-9))])
             values = np.vstack([self.model.values, self.table.X[:, column]])
             terms = [*self.model.terms, Column(column)]
-            if not self._offer(Model(self.target, terms, values, self.model.scores)):
+            if not self._offer(Model(self.table, self.target, terms, values, self.model.scores)):
                 return
 
     def advance(self, evaluations: float) -> int:

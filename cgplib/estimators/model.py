@@ -21,12 +21,13 @@ TUNING_STEPS = 6
 class Model:
     def __init__(
         self,
+        table: Table,
         target: Target,
         terms: Sequence[Term],
         values: np.ndarray,  # (terms, rows)
         near: np.ndarray | None = None,  # scores to start from
     ) -> None:
-        self.target, self.terms, self.values = target, list(terms), values
+        self.table, self.target, self.terms, self.values = table, target, list(terms), values
         self.centres, self.scales = centre_and_scale(values)
         standard = (values - self.centres[:, None]) / self.scales[:, None]
         self.design = np.vstack([np.ones(values.shape[1]), standard])
@@ -41,9 +42,9 @@ class Model:
         cls, table: Table, target: Target, terms: Sequence[Term], near: np.ndarray | None = None
     ) -> Model:
         if not terms:
-            return cls(target, [], np.zeros((0, len(table.X))))
+            return cls(table, target, [], np.zeros((0, len(table.X))))
         compiled = Compiled(table, terms)
-        return cls(target, terms, compiled.values(compiled.constants), near)
+        return cls(table, target, terms, compiled.values(compiled.constants), near)
 
     def _fit_weights(self) -> None:
         """Newton's method, with a step halved while it overshoots."""
@@ -82,11 +83,17 @@ class Model:
         rows, numbers = len(self.scores), len(self.terms) + self.counts[1]
         if 2 * numbers > rows or np.isnan(self.misfit):
             return np.inf
-        return self.misfit + price(self.terms) * rows / (rows - numbers)
+        return self.misfit + self._price(self.terms) * rows / (rows - numbers)
+
+    def _price(self, terms: Sequence[Term]) -> float:
+        instructions, constants = count(terms)
+        # Among thousands of columns, the luckiest one looks useful.
+        each = max(TERM_PRICE, 2.5 * np.log(self.table.X.shape[1] / 10))
+        return each * len(terms) + INSTRUCTION_PRICE * instructions + CONSTANT_PRICE * constants
 
     def keeping(self, kept: Sequence[int]) -> Model:
         terms = [self.terms[k] for k in kept]
-        return Model(self.target, terms, self.values[list(kept)], self.scores)
+        return Model(self.table, self.target, terms, self.values[list(kept)], self.scores)
 
     def trimmed(self, max_size: int) -> Model:
         """Drop the least useful term, for as long as that pays or the model is too large."""
@@ -94,7 +101,7 @@ class Model:
         while model.terms:
             everything, noise = range(len(model.terms)), model.target.noise(model.scores)
             rises = (model.weights**2 / np.diag(np.linalg.inv(model.curvature)))[1:] / noise
-            prices = [price([term]) for term in model.terms]
+            prices = [self._price([term]) for term in model.terms]
             worst = np.argmin(rises / prices)
             smaller = model.keeping([k for k in everything if k != worst])
             if smaller.cost > model.cost and model.size <= max_size:
@@ -129,11 +136,6 @@ def count(terms: Sequence[Term]) -> tuple[int, int]:
     return len(calls), sum(isinstance(operand, float) for term in calls for operand in term)
 
 
-def price(terms: Sequence[Term]) -> float:
-    instructions, constants = count(terms)
-    return TERM_PRICE * len(terms) + INSTRUCTION_PRICE * instructions + CONSTANT_PRICE * constants
-
-
 def tuned(table: Table, target: Target, terms: list[Term], near: np.ndarray) -> Model | None:
     """The model with these terms, its constants moved downhill by Levenberg and Marquardt's method.
 
@@ -141,7 +143,7 @@ def tuned(table: Table, target: Target, terms: list[Term], near: np.ndarray) -> 
     """
     compiled = Compiled(table, terms)
     constants, damping = compiled.constants, 1e-3
-    model = Model(target, terms, compiled.values(constants), near)
+    model = Model(table, target, terms, compiled.values(constants), near)
     if not model.is_tame(compiled.bounds(constants)):
         return None
     for _ in range(TUNING_STEPS if len(constants) else 0):
@@ -159,7 +161,7 @@ def tuned(table: Table, target: Target, terms: list[Term], near: np.ndarray) -> 
             brake = np.append(model.ridge, damping * np.diag(curvature)[inner])
             step = np.linalg.solve(curvature + np.diag(brake), slope)
             moved = constants + step[inner] / scales * nudges
-            trial = Model(target, terms, compiled.values(moved), model.scores)
+            trial = Model(table, target, terms, compiled.values(moved), model.scores)
             if trial.misfit < before and trial.is_tame(compiled.bounds(moved)):
                 model, constants, damping = trial, moved, damping / 30
                 break

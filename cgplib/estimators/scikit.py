@@ -29,7 +29,7 @@ class _Estimator(BaseEstimator):
         *,
         functions: Iterable | None = None,
         max_size: int = 80,
-        max_evaluations: int | None = None,
+        max_evaluations: float | None = None,
         max_seconds: float | None = None,
         random_state: Any = 0,
         verbose: bool = False,

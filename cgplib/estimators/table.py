@@ -17,6 +17,9 @@ class Table:
     bounds: np.ndarray  # (low, high) for each column, from all rows and not just these
     functions: tuple[Function, ...]
 
+    def only(self, rows: np.ndarray) -> "Table":
+        return replace(self, X=self.X[rows])
+
 
 class Compiled:
     """Terms ready to run on a table again and again, each time with other constants."""

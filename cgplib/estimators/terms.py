@@ -35,10 +35,11 @@ def _split(function: int, term: Term) -> tuple[float, Term]:
 
 
 def times(constant: float, term: Term) -> Term:
-    if isinstance(term, float) or constant == 0:
-        return constant and constant * term
+    if isinstance(term, float):
+        return constant * term
     factor, rest = _split(MUL, term)
-    return rest if constant * factor == 1 else (MUL, constant * factor, rest)
+    factor *= constant
+    return {0.0: 0.0, 1.0: rest}.get(factor, (MUL, factor, rest))
 
 
 def plus(constant: float, term: Term) -> Term:

@@ -70,6 +70,12 @@ def test_noise_is_not_modelled():
     assert model.predict(UNSEEN) == pytest.approx(4000 * UNSEEN[:, 0], abs=1)
 
 
+def test_a_few_useful_columns_are_found_among_thousands():
+    wide = np.random.default_rng(2).normal(size=(200, 3000))
+    model = regressor(10_000).fit(wide, wide[:, 7] - wide[:, 1234] + NOISE)
+    assert {7, 1234} <= model.program_.active() and model.program_.size <= 10
+
+
 @pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1e5, 1.7e9), (1e100, 0), (1e-200, 0)])
 def test_units_hardly_matter(scale, offset):
     rows, y = X * scale + offset, WAVY * scale + offset

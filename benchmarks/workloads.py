@@ -40,3 +40,7 @@ def offspring_per_second(
         )
         offspring += run.evaluations
     return offspring / used
+
+
+def markdown(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))

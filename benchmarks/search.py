@@ -64,7 +64,8 @@ def races(seeds: int) -> None:
 
 
 def large(cases: list[tuple[Problem, float]], seeds: int, share: float | None) -> None:
-    title = f"Six gates, from scratch: median (least to most) over {seeds} seeds."
+    gates = "AND, OR, XOR, NAND, NOR and XNOR"
+    title = f"{gates}, from scratch: median (least to most) over {seeds} seeds."
     columns = "Solved", "CPU seconds", "Gates", "After `shrink`", "Its seconds", "Wrong bits left"
     heading(title, "Problem", *columns, "Target")
     for problem, limit in cases:

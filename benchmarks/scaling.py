@@ -105,7 +105,8 @@ def duration(value: float) -> str:
 
 def start_up(arguments: str) -> list[str]:
     """A new process's time to a result: with nothing compiled, and then again."""
-    code = f"import cgplib as cgp; print(cgp.evolve(cgp.problems.{arguments}, max_generations=100).program)"
+    run = f"cgp.evolve(cgp.problems.{arguments}, max_generations=100)"
+    code = f"import cgplib as cgp; print({run}.program)"
     times = []
     with tempfile.TemporaryDirectory() as cache:
         for _ in range(2):

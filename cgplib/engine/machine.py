@@ -27,7 +27,8 @@ def aligned(rows: int, width: int, dtype: type) -> np.ndarray:
 def as_columns(table: np.ndarray) -> np.ndarray:
     """A (rows, n) table as n columns, padded to whole blocks of equal height."""
     rows, n = table.shape
-    blocks = max(1, -(-rows // BLOCK))
+    # Even a small table is cut in two, since most offspring have lost by the half-way point.
+    blocks = 2 if GROUP < rows <= 2 * GROUP else max(1, -(-rows // BLOCK))
     height = max(1, -(-rows // (blocks * GROUP))) * GROUP
     columns = aligned(n, blocks * height, table.dtype.type)
     columns[:, :rows] = table.T

@@ -27,6 +27,7 @@ dependencies:
   - distributed>=2025.1
   - hatchling>=1.26
   - hypothesis>=6.100
+  - markdown-it-py>=3
   - mypy>=1.11
   - nbval>=0.11
   - pygraphviz>=1.14

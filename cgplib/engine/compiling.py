@@ -33,7 +33,8 @@ from cgplib.engine.indexing import ForwardIndices
 
 def _source_key() -> str:
     package = Path(__file__).parents[1]
-    core = ("engine/*", "representations/**/*", "problems/*", "search/*", "program", "functions")
+    folders = ("engine", "representations", "problems", "search", "estimators")
+    core = (*(f"{folder}/**/*" for folder in folders), "program", "functions")
     digest = hashlib.sha256(f"{numba.__version__} {np.__version__}".encode())
     for path in sorted(path for pattern in core for path in package.glob(f"{pattern}.py")):
         digest.update(path.read_bytes())

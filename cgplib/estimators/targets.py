@@ -38,7 +38,7 @@ class Numbers:
 class Odds:
     """Logistic regression, on a target of True and False."""
 
-    ridge = 0.05  # without it, the weights would grow for ever once the classes are apart
+    ridge = 0.3  # without it, the weights would grow for ever once the classes are apart
     steps = 25
     centre, scale, can_prove_a_law = 0.0, 1.0, False
 

@@ -10,7 +10,7 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2>=3.1
   - jupyterlab>=4.2
-  - matplotlib>=3.9
+  - matplotlib>=3.9,<3.13
   - numba>=0.65,<0.69
   - numpy>=2.0,<3
   - pandas>=2.2
@@ -30,6 +30,7 @@ dependencies:
   - markdown-it-py>=3
   - mypy>=1.11
   - nbval>=0.11
+  - psutil>=6
   - pygraphviz>=1.14
   - pytest>=8
   - pytest-xdist>=3.6

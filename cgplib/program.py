@@ -124,9 +124,9 @@ class Program:
 
     def renamed(self, inputs: Any = None, outputs: Any = None) -> Program:
         old = self.interface
-        new = replace(
-            old, inputs=tuple(inputs or old.inputs), outputs=tuple(outputs or old.outputs)
-        )
+        given = {"inputs": inputs, "outputs": outputs}
+        names: Any = {side: tuple(map(str, x)) for side, x in given.items() if x is not None}
+        new = replace(old, **names)
         if (len(new.inputs), len(new.outputs)) != (len(old.inputs), len(old.outputs)):
             raise ValueError(f"give {len(old.inputs)} input and {len(old.outputs)} output names")
         return replace(self, interface=new, genotype=None)
@@ -152,8 +152,8 @@ class Program:
         names = self.interface.inputs
         if self.interface.kind == "action":
             raise TypeError("this program acts on a lawn or tape; see problem.walk(program)")
-        if len(set(names)) == len(names) and set(names) <= set(getattr(rows, "columns", ())):
-            rows = rows[list(names)]  # a DataFrame's columns go by name, in any order
+        if hasattr(rows, "columns"):
+            rows = _by_name(rows, names)
         if np.ndim(rows) == 1 and len(names) > 1:
             rows = np.reshape(rows, (-1, len(rows) or len(names)))
         table = (checks.bits if self.interface.kind == "boolean" else checks.table)("rows", rows)
@@ -216,3 +216,15 @@ class Program:
         from cgplib.display import mimebundle
 
         return mimebundle(self)
+
+
+def _by_name(frame: Any, names: tuple[str, ...]) -> Any:
+    """A DataFrame's columns in the order of the inputs. Without names, they go by position."""
+    given = [column for column in frame.columns if isinstance(column, str)]
+    missing = [name for name in names if name not in given]
+    unnamed = len(missing) == len(names) and names == tuple(f"x{k}" for k in range(len(names)))
+    if not given or unnamed or tuple(given) == names:
+        return frame
+    if missing or len(set(names)) < len(names):
+        raise ValueError(f"the table needs one column named {(missing or names)[0]!r}")
+    return frame[list(names)]

@@ -20,6 +20,9 @@ def test_a_program_computes_what_it_prints():
     assert str(HALF) == "n4 = a - b\nn5 = n4 / 2\ny = n5"
     assert HALF([[7, 1], [0, 3]]).tolist() == [[3], [-1.5]]
     assert HALF([7, 1]).tolist() == [[3]]
+    assert HALF(pd.DataFrame([[7, 1]])).tolist() == [[3]]
+    with pytest.raises(ValueError, match="one column named 'a'"):
+        HALF(pd.DataFrame({"b": [1], "A": [7]}))
 
 
 def test_size_counts_active_instructions():
@@ -43,6 +46,9 @@ def test_printed_slots_never_take_an_inputs_name():
 
 def test_a_data_frames_columns_go_by_name():
     assert HALF(pd.DataFrame({"note": ["x"], "b": [1], "a": [7]})).tolist() == [[3]]
+    assert HALF(pd.DataFrame([[7, 1]])).tolist() == [[3]]
+    with pytest.raises(ValueError, match="one column named 'a'"):
+        HALF(pd.DataFrame({"b": [1], "A": [7]}))
 
 
 def test_any_layout_of_rows_gives_the_same_numbers_and_is_left_alone():

@@ -31,7 +31,8 @@ _PROGRAM = '''
 @np.errstate(all="ignore")
 def program(rows):
     """From (rows, inputs) to (rows, outputs). A DataFrame's columns are taken by name."""
-    if len(set(INPUTS)) == len(INPUTS) and set(INPUTS) <= set(getattr(rows, "columns", ())):
+    named = [column for column in getattr(rows, "columns", ()) if isinstance(column, str)]
+    if named and named != INPUTS:
         rows = rows[INPUTS]
     table = np.asarray(rows, float)
     table = table.reshape(-1, len(INPUTS)) if table.ndim == 1 else table

@@ -22,6 +22,7 @@ from cgplib.functions import function_set
 from cgplib.interpreter import interpret
 from cgplib.problems.base import Problem, column_names
 from cgplib.problems.cases import LOSS, case_scorer
+from cgplib.problems.circuits import ALL_GATES
 from cgplib.problems.curves import ARITHMETIC, real_interface
 from cgplib.program import Interface, Program
 
@@ -180,7 +181,9 @@ def simulation(
     if kind == "boolean":
         if list(constants):
             raise ValueError("a boolean simulation takes no constants")
-        interface = Interface(function_set(functions, kind), *names)
+        interface = Interface(
+            function_set(ALL_GATES if functions is ARITHMETIC else functions, kind), *names
+        )
     else:
         interface = real_interface(functions, *names, constants, 1.0)
     return _tried_out(Simulation(name, interface, function, float(goal)))

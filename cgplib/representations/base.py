@@ -36,6 +36,10 @@ def as_it_is(_: State, genotype: np.ndarray) -> np.ndarray:
     return genotype
 
 
+def interface_of(problem: Problem | Interface) -> Interface:
+    return problem if isinstance(problem, Interface) else problem.interface
+
+
 class Representation(ABC):
     @abstractmethod
     def kernels(self, interface: Interface, rng: np.ndarray) -> Kernels:
@@ -54,7 +58,7 @@ class Representation(ABC):
 
     def genotype(self, problem: Problem | Interface, genes: Any) -> Genotype:
         """The genotype with these genes, such as ones written by hand."""
-        interface = problem if isinstance(problem, Interface) else problem.interface
+        interface = interface_of(problem)
         genes = np.asarray(genes).ravel()
         if genes.dtype.kind not in "biu" or not len(genes) or genes.min() < 0:
             raise ValueError("genes must be whole numbers, none of them negative")
@@ -67,7 +71,7 @@ class Representation(ABC):
         return self.genotype(genotype.interface, genotype.genes)
 
     def random(self, problem: Problem | Interface, seed: int | None = None) -> Genotype:
-        interface = problem if isinstance(problem, Interface) else problem.interface
+        interface = interface_of(problem)
         kernels = self.kernels(interface, seeded(seed))
         packed = np.zeros(kernels.length, np.uint32)
         kernels.create(packed)
@@ -96,6 +100,7 @@ class Genotype:
     def with_gene(self, position: int, value: int) -> Genotype:
         checks.whole_number("a gene", value, 0, 2**32 - 1)
         genes = self.genes
+        checks.whole_number("the position", position, -len(genes), len(genes) - 1)
         genes[position] = value
         return self.representation.genotype(self.interface, genes)
 

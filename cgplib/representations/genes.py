@@ -13,9 +13,10 @@ from cgplib.engine.code import CHANGE
 from cgplib.engine.instructions import pick
 from cgplib.engine.random import below
 from cgplib.program import Interface
-from cgplib.representations.base import Kernels, Representation
+from cgplib.representations.base import Kernels, Representation, interface_of
 
 if TYPE_CHECKING:
+    from cgplib.problems import Problem
     from cgplib.representations.mutations import Mutation
 
 
@@ -77,8 +78,9 @@ class FixedGenes(Representation):
     def decoder(self, interface: Interface) -> tuple[Kernel, int]:
         """The decode kernel, and the most instructions that it gives."""
 
-    def alleles(self, interface: Interface, gene: int) -> list[int]:
+    def alleles(self, problem: Problem | Interface, gene: int) -> list[int]:
         """The values that a gene may take."""
+        interface = interface_of(problem)
         ranges = _ranges(self, interface)
         if gene >= ranges.mutable:
             return [int(ranges.ending[gene - ranges.random])]

@@ -22,4 +22,4 @@ def default_settings(
         if isinstance(search, Rewire):
             return CGP(nodes=max(100, nodes)), search
         return CGP(nodes=max(200, min(nodes, 2000)), mutation=SingleActive()), search
-    return CGP(nodes=max(100, 10 * len(problem.interface.outputs))), search or OnePlusLambda(1)
+    return CGP(nodes=max(100, 10 * len(problem.interface.outputs))), search or OnePlusLambda(4)

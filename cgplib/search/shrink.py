@@ -33,6 +33,8 @@ def shrink(
     A run that is not solved, or not of two-input gates on a truth table, comes back as it is.
     Ctrl-C, or setting `stop`, keeps the smallest circuit so far.
     """
+    if not isinstance(run, Run):
+        raise TypeError(f"shrink takes the run that evolve returns, not a {type(run).__name__}")
     checks.whole_number("patience", patience, 1, 2**60)
     problem, program = run.problem, run.program.pruned()
     if not (run.solved and isinstance(problem, TruthTable) and can_rewire(problem)):

@@ -185,6 +185,8 @@ def test_names_stay_text_in_a_formula(by_hand, tmp_path):
 def test_the_python_export_takes_columns_by_name(by_hand):
     program = from_python(by_hand("sub", [[0, 0, 1]], [2], ("a b", "c")))
     assert program(pd.DataFrame({"c": [1], "other": ["text"], "a b": [5]})).tolist() == [[4]]
+    with pytest.raises(KeyError, match="a b"):
+        program(pd.DataFrame({"c": [1], "A B": [5]}))
     with pytest.raises(ValueError, match="2 finite numbers"):
         program([[1, np.nan]])
 

@@ -1,46 +1,50 @@
 """What a program means, in plain Python. It shares no code with the kernels, and so checks them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from cgplib.functions import FUNCTIONS, Function
 from cgplib.program import Program
 
 
-def trace(program: Program, inputs: Sequence[Any]) -> list[list[Any]]:
-    """The value of every slot after each pass.
-
-    `inputs` is one row of numbers, or for a circuit one row or whole columns of bits.
-    """
+@np.errstate(all="ignore")
+def trace(program: Program, inputs: Iterable[Any]) -> list[list[Any]]:
+    """The value of every slot after each pass. Each input is one value, or a column of them."""
     interface = program.interface
     boolean = interface.kind == "boolean"
-    values: list[Any] = [np.asarray(x, bool) if boolean else np.float64(x) for x in inputs]
+    values: list[Any] = [np.array(x, bool if boolean else float)[()] for x in inputs]
     zero = np.zeros_like(values[0])[()]
-    values += [np.float64(constant) for constant in interface.constants]
+    values += [np.full_like(zero, constant)[()] for constant in interface.constants]
     values += [zero] * len(program.instructions)
     passes = []
     for _ in range(program.passes):
         for slot, function, operands in program.steps():
-            try:
-                with np.errstate(all="ignore"):
-                    value = function.meaning(*(values[k] for k in operands)) if operands else zero
-            except (ValueError, ArithmeticError):  # math.sqrt(-1): compiled, it gives NaN
-                value = np.nan
+            value = _apply(function, [values[k] for k in operands]) if operands else zero
             if not boolean:
-                value = np.float64(value if np.isfinite(value) else interface.fallback)
+                value = np.where(np.isfinite(value), value, interface.fallback)[()]
             values[slot] = value
         passes.append(list(values))
     return passes
 
 
+def _apply(function: Function, operands: list[Any]) -> Any:
+    if function.kind == "boolean" or function == FUNCTIONS.get(function.name):
+        return function.meaning(*operands)
+
+    def on_one_row(*row: float) -> float:  # a user's function may not take columns
+        try:
+            return function.meaning(*map(np.float64, row))
+        except (ValueError, ArithmeticError):  # math.sqrt(-1): compiled, it gives NaN
+            return np.nan
+
+    return np.vectorize(on_one_row, otypes=[float])(*operands)
+
+
 def interpret(program: Program, rows: np.ndarray) -> np.ndarray:
     """The (rows, outputs) that a program gives for (rows, inputs)."""
-
-    def outputs(inputs: Any) -> list[Any]:
-        values = trace(program, inputs)[-1]
-        return [values[slot] for slot in program.outputs]
-
-    if program.interface.kind == "boolean":
-        return np.array(outputs(np.transpose(rows)), np.int64).T
-    return np.array([outputs(row) for row in rows]).reshape(len(rows), len(program.outputs))
+    columns = np.reshape(rows, (len(rows), len(program.interface.inputs))).T
+    values = trace(program, columns)[-1]
+    outputs = np.column_stack([values[slot] for slot in program.outputs])
+    return outputs.astype(np.int64 if program.interface.kind == "boolean" else float)

@@ -41,14 +41,15 @@ class Table:
         return "\n".join([escaped(self.caption), "", *lines, ""])
 
     def latex(self) -> str:
-        """A `table` environment that needs only the booktabs package."""
+        """A `table` environment that needs booktabs and graphicx. A wide one shrinks to fit."""
         header, *rows = (
             " & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in self._rows()
         )
         alignment = "".join("r" if numeric else "l" for numeric in self._numeric())
         top = [r"\begin{table}", r"\centering", rf"\caption{{{self.caption.translate(_LATEX)}}}"]
+        top.append(r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%")
         body = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows]
-        return "\n".join([*top, *body, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
+        return "\n".join([*top, *body, r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""])
 
     def html(self) -> str:
         sides = ["right" if numeric else "left" for numeric in self._numeric()]

@@ -115,7 +115,8 @@ class Walk(Problem):
     def walk(self, program: Program) -> Iterator[tuple[str, Square]]:
         """Each "move", "turn" and "frog" in order, with the square reached. It may take ages."""
         steps = {slot: (function, operands) for slot, function, operands in program.steps()}
-        position, heading, values = np.array(self.start), 0, []
+        position, heading = np.array(self.start), 0
+        values: list[np.ndarray] = []
         waiting = [(int(program.outputs[0]), False)]
         while waiting:
             slot, operands_done = waiting.pop()

@@ -39,9 +39,18 @@ def main() -> None:
             (problems.regression(X, TARGET, ["add", "sub", times, "div"]), plain),
             (curve, plain),
         ),
-        "A gate, on W1": ((problems.even_parity(6, ["and", not_both, "or", "nor"]), plain), (PARITY, plain)),
-        "A mutation operator, on W1": ((PARITY, cgp.CGP(100, mutation=nine_genes)), (PARITY, plain)),
-        "A jitted fitness, on W4": ((problems.fitness(distance, X, goal=1e-9), plain), (curve, plain)),
+        "A gate, on W1": (
+            (problems.even_parity(6, ["and", not_both, "or", "nor"]), plain),
+            (PARITY, plain),
+        ),
+        "A mutation operator, on W1": (
+            (PARITY, cgp.CGP(100, mutation=nine_genes)),
+            (PARITY, plain),
+        ),
+        "A jitted fitness, on W4": (
+            (problems.fitness(distance, X, goal=1e-9), plain),
+            (curve, plain),
+        ),
     }
     rows = []
     for name, pair in pairs.items():

@@ -1,9 +1,12 @@
+import platform
+
 import numpy as np
 import pytest
 
 import cgplib as cgp
 from cgplib import problems
 
+GLIBC = platform.libc_ver()[0] == "glibc"  # others round less carefully
 rng = np.random.default_rng(0)
 NUMBERS = np.concatenate(
     [
@@ -12,7 +15,7 @@ NUMBERS = np.concatenate(
         rng.choice([-1, 1], 5_000) * 10 ** rng.uniform(-320, 308, 5_000),
         np.arange(-5_000, 5_000) * (np.pi / 2),  # where most digits cancel
         rng.integers(2**39, size=20_000) * (np.pi / 2),
-        [0, 2.0**40, np.nextafter(2.0**40, np.inf), np.finfo(float).max],
+        [0, 2.0**30, np.nextafter(2.0**30, 0), np.finfo(float).max],
     ]
 )
 
@@ -23,9 +26,9 @@ def one_node(name):
 
 
 @pytest.mark.parametrize("name", ["sin", "cos"])
-def test_the_vector_sine_is_within_one_unit_in_the_last_place(name):
+def test_the_vector_sine_is_the_c_librarys(name):
     ours = one_node(name)(np.column_stack([NUMBERS, NUMBERS]))[:, 0]
-    np.testing.assert_array_max_ulp(ours, getattr(np, name)(NUMBERS), maxulp=1)
+    np.testing.assert_array_max_ulp(ours, getattr(np, name)(NUMBERS), maxulp=0 if GLIBC else 1)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The kernels against the plain interpreter, on random programs."""
 
+import platform
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,8 +15,8 @@ from cgplib.program import Interface, Program
 
 GATES = [name for name, function in FUNCTIONS.items() if function.kind == "boolean"]
 TWO_INPUT_GATES = [name for name in GATES if name != "mux"]
-# The sine may differ in its last place, which later instructions can magnify without limit.
 EXACT = ["add", "sub", "mul", "div", "exp", "log", "power", "sqrt"]
+EXACT += ["sin", "cos"] if platform.libc_ver()[0] == "glibc" else []
 seeds = st.integers(0, 2**32)
 passes = st.sampled_from([1, 2, 5])
 

@@ -1,4 +1,5 @@
 import math
+import platform
 import re
 import subprocess
 from xml.etree import ElementTree
@@ -83,8 +84,8 @@ def simulated(folder, *programs):
 @pytest.mark.parametrize("representation", REPRESENTATIONS, ids=lambda r: type(r).__name__)
 def test_every_export_of_a_real_program_gives_its_numbers(representation):
     rows = np.array([[0, 0], [1e-12, -1], [1, 0], [-0.7, 2.5], [3, 3], [1e200, -1e200]])
-    # The engine's sine may differ from NumPy's in its last digit, which later steps can magnify.
-    exact = [name for name in REAL if name not in ("sin", "cos")]
+    glibc = platform.libc_ver()[0] == "glibc"  # another sine may differ in its last digit
+    exact = [name for name in REAL if glibc or name not in ("sin", "cos")]
     problem = cgp.problems.regression(rows, rows, exact, constants=[0, -1 / 3], fallback=7)
     for seed in range(12):
         program = representation.random(problem, seed).program

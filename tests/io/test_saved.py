@@ -56,6 +56,17 @@ def test_a_file_of_version_1_still_loads():
     assert cgp.evolve(run.problem, start=run, max_generations=5).generations == 15
 
 
+@pytest.mark.parametrize("name", SETTINGS)
+def test_every_kind_of_run_saved_as_version_1_still_loads(name):
+    """These files are never regenerated: they stand for the ones that users hold."""
+    run = cgp.load(Path(__file__).with_name("version_1") / f"{name}.json")
+    problem, representation, search = SETTINGS[name]
+    assert type(run.problem) is type(problem) and run.problem.interface == problem.interface
+    assert representation in (None, run.representation) and search in (None, run.search)
+    assert run.problem.verify(run.program)[0] == pytest.approx(run.error)
+    assert cgp.evolve(run.problem, start=run, max_generations=1).generations == 4
+
+
 def cube(x):
     return x * x * x
 

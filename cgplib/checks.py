@@ -30,6 +30,11 @@ def probability(name: str, value: Any) -> None:
         raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}")
 
 
+def cause(error: Exception) -> str:
+    """The start of an error, on one line: numba's run to pages."""
+    return " ".join(str(error).splitlines()[:2])
+
+
 def one_of(what: str, value: Any, choices: Iterable[str]) -> None:
     choices = list(choices)
     if value not in choices:

@@ -190,7 +190,7 @@ def primitive(meaning: Callable, kind: str = "real", name: str | None = None) ->
         compile_loop(function)
     except (NumbaError, ArithmeticError, TypeError, ValueError, NameError) as error:
         need = "use & | ^ ~ alone" if kind == "boolean" else "return one number, and suit numba"
-        cause = " ".join(str(error).splitlines()[:2])
+        cause = checks.cause(error)
         raise ValueError(f"the function {name} must {need}: {cause}") from error
     return function
 

@@ -137,7 +137,8 @@ class Program:
         boolean = self.interface.kind == "boolean"
         columns = as_columns(pack_bits(table) if boolean else table)
         results = np.empty((len(self.outputs), *columns.shape[1:]), np.uint64)
-        runner = self.interface.machine(len(self._acyclic), columns)
+        capacity = len(self._acyclic) // (1 + self.interface.arity)
+        runner = self.interface.machine(capacity, columns)
         run_all(runner, self._acyclic, results)
         values = results.reshape(len(results), -1).T
         if boolean:

@@ -1,9 +1,9 @@
 """One look for every picture: Okabe and Ito's colours, never the only cue to a meaning."""
 
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-SKY, PURPLE, YELLOW = "#56B4E9", "#CC79A7", "#F0E442"
+SKY, PURPLE = "#56B4E9", "#CC79A7"
 INK, GREY, FAINT, WHITE = "#1A1A1A", "#767676", "#C8C8C8", "#FFFFFF"
-PALE_BLUE, PALE_ORANGE, PALE_GREEN, PALE_GREY = "#D9ECF7", "#FCE9C0", "#CDEDE3", "#F4F4F4"
+PALE_BLUE, PALE_GREEN, PALE_GREY = "#D9ECF7", "#CDEDE3", "#F4F4F4"
 
 # Dark and light alternate, so that neighbours differ in greyscale too.
 PALETTE = (BLUE, ORANGE, INK, SKY, RED, PURPLE, GREEN)

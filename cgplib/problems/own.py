@@ -117,7 +117,7 @@ def _tried_out(problem: Problem) -> Any:
         problem.verify(wire)
         problem.error(wire)
     except NumbaError as error:
-        cause = " ".join(str(error).splitlines()[:2])
+        cause = checks.cause(error)
         raise ValueError(f"the error function does not suit numba: {cause}") from error
     return problem
 

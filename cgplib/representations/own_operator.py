@@ -12,6 +12,7 @@ import numpy as np
 from numba.core.errors import NumbaError
 from numba.extending import overload_method
 
+from cgplib import checks
 from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.code import CHANGE
 from cgplib.engine.compiling import StateType
@@ -40,7 +41,7 @@ class Operator(Mutation):
         try:  # compile now, so that a mistake is reported where it was made
             CGP(mutation=self).kernels(example, np.zeros(1, np.uint64))
         except (NumbaError, TypeError) as error:
-            cause = " ".join(str(error).splitlines()[:2])
+            cause = checks.cause(error)
             raise ValueError(
                 f"{self!r} must take (genes, tools) and suit numba: {cause}"
             ) from error

@@ -1,6 +1,7 @@
 """A search for circuits that looks at what each wire carries, instead of mutating blindly."""
 
 from dataclasses import dataclass
+from typing import TypeGuard
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Rewire(Search):
         return 1
 
     def kernel(self, run: State, problem: Problem, representation: Representation) -> Kernel:
-        if not isinstance(problem, TruthTable) or not can_rewire(problem):
+        if not can_rewire(problem):
             raise ValueError("Rewire needs a truth table and gates of at most two inputs")
         if not isinstance(representation, CGP) or not is_free_row(representation):
             raise ValueError("Rewire needs CGP with one row, no levels_back and evolved outputs")
@@ -56,7 +57,7 @@ class Rewire(Search):
         return Kernel(_advance, search, ADVANCE)
 
 
-def can_rewire(problem: Problem) -> bool:
+def can_rewire(problem: Problem) -> TypeGuard[TruthTable]:
     return isinstance(problem, TruthTable) and problem.interface.arity == 2
 
 

@@ -10,7 +10,6 @@ from cgplib import checks
 from cgplib.engine import State, kernel
 from cgplib.engine.code import copy
 from cgplib.engine.random import below, seeded
-from cgplib.problems.circuits import TruthTable
 from cgplib.representations import CGP
 from cgplib.search.evolve import in_slices
 from cgplib.search.rewire import can_rewire
@@ -37,7 +36,7 @@ def shrink(
         raise TypeError(f"shrink takes the run that evolve returns, not a {type(run).__name__}")
     checks.whole_number("patience", patience, 1, 2**60)
     problem, program = run.problem, run.program.pruned()
-    if not (run.solved and isinstance(problem, TruthTable) and can_rewire(problem)):
+    if not run.solved or not can_rewire(problem):
         return run
     if len(program.instructions) != program.size or not program.size:
         return run  # a wire, or a circuit that reads the zero of LGP or DCG, which CGP lacks

@@ -14,6 +14,7 @@ from scipy.stats import kruskal
 from cgplib import problems
 from cgplib.experiments import statistics as stats
 from cgplib.papers import published
+from cgplib.papers.claims import ALPHA
 from cgplib.problems import Problem
 from cgplib.problems.classes import FOLDS
 from cgplib.representations import CGP, DCG, ECGP, LGP, OneGene, PointMutation
@@ -24,7 +25,6 @@ Chosen = dict[str, Any]
 Choices = dict[str, tuple[str, Sequence, Any]]  # a slider's label, its values, and its first value
 Results = dict[str, pd.DataFrame]
 RUNS = (2, 5, 10, 20, 50, 100, 200, 500)
-ALPHA = 0.05
 
 
 def _size(sizes: Sequence[int], size: int) -> int:

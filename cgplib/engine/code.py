@@ -12,6 +12,7 @@ from numba import types
 
 from cgplib.engine.compiling import Fixed, State, helper, inline, kernel, signed
 from cgplib.engine.instructions import move_genes, pick
+from cgplib.engine.vectors import LINE, copy_line
 
 Genes = types.uint32[::1]
 CHANGE = types.none(Genes)  # create(genotype) and mutate(genotype) work in place
@@ -19,6 +20,8 @@ DECODE = Genes(Genes)  # decode(genotype) -> code
 # score(code, bound) -> (error, solved). An error above the bound may be reported too low,
 # though still above the bound: the search will discard that individual anyway.
 SCORE = types.Tuple((types.float64, types.boolean))(Genes, types.float64)
+# score_brood(codes, errors) fills in the errors of BROOD codes of one length. 0 means solved.
+SCORE_BROOD = types.none(types.uint32[:, ::1], types.int64[::1])
 
 
 UNSEEN = (1 << 32) - 1
@@ -39,13 +42,20 @@ def workspace(arities: np.ndarray, terminals: int, outputs: int, capacity: int) 
         order=order,  # how many instructions `code` has, then the slot that each came from
         hint=hint,  # an earlier order
         stack=stack,
-        code=np.empty(1 + capacity * stride + outputs, np.uint32),
+        code=np.empty(1 + capacity * stride + outputs + 2 * LINE, np.uint32),  # see `clone`
     )
 
 
 @inline
 def copy(source: np.ndarray, target: np.ndarray) -> None:
     move_genes(source, 0, target, 0, source[0])
+
+
+@inline
+def clone(source: np.ndarray, target: np.ndarray) -> None:
+    """A quicker `copy`, between arrays that have room for whole cache lines."""
+    for line in range((source[0] + LINE - 1) // LINE):
+        copy_line(source, target, line * LINE)
 
 
 @inline
@@ -75,7 +85,7 @@ def _emit_depth_first(space: State, code: np.ndarray, slot: int, count: int) -> 
             return count + 1
 
 
-@helper
+@inline
 def prune(space: State, code: np.ndarray) -> None:
     """Put the active instructions in `space.code`, each after those that it reads.
 

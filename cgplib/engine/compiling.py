@@ -4,6 +4,7 @@ A search calls `mutate`, `decode` and `score` through pointers. So each part is 
 whatever it is later combined with, and a part written in a notebook is as fast as a built-in one.
 """
 
+import ctypes
 import hashlib
 from collections.abc import Callable
 from functools import cache
@@ -28,7 +29,7 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
-from cgplib.engine.indexing import ForwardIndices
+from cgplib.engine.pipelines import ForwardIndices, KeptApart
 
 
 def _source_key() -> str:
@@ -61,7 +62,8 @@ def _options(function: Callable) -> dict[str, Any]:
 
 def helper(function: Callable) -> Any:
     """Mark a function that kernels call."""
-    return register_jitable(**_options(function))(function)
+    options = {**_options(function), "pipeline_class": KeptApart, "forceinline": False}
+    return register_jitable(**options)(function)
 
 
 def inline(function: Callable) -> Any:
@@ -86,14 +88,17 @@ class State:
     def __init__(self, **fields: Any) -> None:
         self.__dict__.update(fields)
         words: list[int] = []
-        layout = []
+        layout = {}
         for name, value in fields.items():
             kind, packed = _pack(value)
-            layout.append((name, kind, len(words)))
+            layout[name] = kind, len(words)
             words += packed
         self._words = np.array(words, np.int64)
         self._address = address_of(self._words)
-        self._numba_type_ = _state_type(tuple(layout))
+        key = " ".join([f"{name}:{kind.name}" for name, (kind, _) in layout.items()])
+        if key not in _STATE_TYPES:  # by name, since hashing numba's types is slow
+            _STATE_TYPES[key] = StateType(key, layout)
+        self._numba_type_ = _STATE_TYPES[key]
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(name)
@@ -119,16 +124,17 @@ class Kernel:
 
 
 def address_of(array: np.ndarray) -> int:
-    return array.ctypes.data
+    """The first field of NumPy's C struct: ten times quicker to read than `array.ctypes.data`."""
+    return ctypes.c_ssize_t.from_address(id(array) + object.__basicsize__).value
 
 
 # The rest teaches numba the two classes above.
 
 
 class StateType(types.Type):
-    def __init__(self, layout: tuple) -> None:
-        self.fields = {name: (kind, offset) for name, kind, offset in layout}
-        super().__init__(f"State_{hashlib.sha256(repr(layout).encode()).hexdigest()[:12]}")
+    def __init__(self, key: str, layout: dict[str, tuple[types.Type, int]]) -> None:
+        self.fields = layout
+        super().__init__(f"State_{hashlib.sha256(key.encode()).hexdigest()[:12]}")
 
 
 class KernelType(types.Callable, types.Type):
@@ -148,7 +154,8 @@ class KernelType(types.Callable, types.Type):
 
 register_model(StateType)(models.OpaqueModel)
 register_model(KernelType)(models.OpaqueModel)
-_state_type = cache(StateType)
+_STATE_TYPES: dict[str, StateType] = {}
+_literal = cache(types.literal)
 _WORD, _POINTER = ir.IntType(64), cgutils.voidptr_t
 
 
@@ -173,7 +180,7 @@ def _pack(value: Any) -> tuple[types.Type, list[int]]:
     if isinstance(value, np.ndarray) and value.flags.c_contiguous:
         return _array_type(value.dtype, value.ndim), [address_of(value), *value.shape]
     if isinstance(value, Fixed):
-        return types.literal(int(value)), []
+        return _literal(int(value)), []
     if isinstance(value, int | np.integer) and value >= 0:
         return types.int64, [int(value)]
     if isinstance(value, float):

@@ -10,17 +10,16 @@ from numba.extending import intrinsic
 from cgplib.engine.compiling import call_entry
 
 LANES = 8  # numbers that `total` adds at once; part of the result's definition, on any CPU
-SCAN = 64  # genes that `within` tests at once
-_WORD = ir.IntType(64)
+WORD = ir.IntType(64)
 
 
-def _data(context: Any, builder: Any, kind: Any, array: Any, element: Any) -> Any:
+def data_of(context: Any, builder: Any, kind: Any, array: Any, element: Any) -> Any:
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(data, element.as_pointer())
 
 
-def _repeat(builder: Any, value: Any, width: int) -> Any:
-    one = builder.insert_element(ir.VectorType(value.type, width)(None), value, _WORD(0))
+def repeat(builder: Any, value: Any, width: int) -> Any:
+    one = builder.insert_element(ir.VectorType(value.type, width)(None), value, WORD(0))
     return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), width)(None))
 
 
@@ -35,8 +34,8 @@ def pick(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         # The empty assembly hides the mask from LLVM, which would turn it back into a branch.
-        hide = ir.FunctionType(_WORD, [_WORD])
-        mask = builder.asm(hide, "", "=r,0", [builder.sext(args[0], _WORD)], side_effect=False)
+        hide = ir.FunctionType(WORD, [WORD])
+        mask = builder.asm(hide, "", "=r,0", [builder.sext(args[0], WORD)], side_effect=False)
         return builder.xor(args[2], builder.and_(builder.xor(args[1], args[2]), mask))
 
     return types.int64(types.boolean, types.int64, types.int64), generate
@@ -48,7 +47,7 @@ def move_genes(typing: Any, source: Any, start: Any, target: Any, to: Any, count
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         old, new = (
-            builder.gep(_data(context, builder, source, args[k], ir.IntType(32)), [args[k + 1]])
+            builder.gep(data_of(context, builder, source, args[k], ir.IntType(32)), [args[k + 1]])
             for k in (0, 2)
         )
         cgutils.raw_memmove(builder, new, old, args[4], 4)
@@ -88,7 +87,7 @@ def call_c(typing: Any, entry: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     """Call the C function at address `entry`, which takes four addresses."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(ir.VoidType(), [_WORD] * 4)
+        kind = ir.FunctionType(ir.VoidType(), [WORD] * 4)
         builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
         return context.get_dummy_value()
 
@@ -101,35 +100,18 @@ def total(typing: Any, numbers: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = ir.VectorType(ir.DoubleType(), LANES)
-        data = _data(context, builder, numbers, args[0], vector)
+        data = data_of(context, builder, numbers, args[0], vector)
         size = context.make_array(numbers)(context, builder, args[0]).nitems
         sums = cgutils.alloca_once_value(builder, vector(None))
-        with cgutils.for_range(builder, builder.udiv(size, _WORD(LANES))) as loop:
+        with cgutils.for_range(builder, builder.udiv(size, WORD(LANES))) as loop:
             part = builder.load(builder.gep(data, [loop.index]), align=8)
             builder.store(builder.fadd(builder.load(sums), part), sums)
-        parts = [builder.extract_element(builder.load(sums), _WORD(i)) for i in range(LANES)]
+        parts = [builder.extract_element(builder.load(sums), WORD(i)) for i in range(LANES)]
         while len(parts) > 1:
             parts = [builder.fadd(a, b) for a, b in zip(parts[::2], parts[1::2], strict=True)]
         return parts[0]
 
     return types.float64(numbers), generate
-
-
-@intrinsic
-def within(typing: Any, genes: Any, start: Any, low: Any, high: Any) -> Any:
-    """A bit for each of genes[start : start + SCAN], set where it lies in range(low, high)."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        gene = ir.IntType(32)
-        first = builder.gep(_data(context, builder, genes, args[0], gene), [args[1]])
-        values = builder.load(
-            builder.bitcast(first, ir.VectorType(gene, SCAN).as_pointer()), align=4
-        )
-        least, beyond = (_repeat(builder, builder.trunc(x, gene), SCAN) for x in args[2:])
-        inside = builder.icmp_unsigned("<", builder.sub(values, least), builder.sub(beyond, least))
-        return builder.bitcast(inside, _WORD)
-
-    return types.uint64(genes, *[types.int64] * 3), generate
 
 
 @intrinsic(prefer_literal=True)
@@ -144,13 +126,13 @@ def apply_gate(
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         width = words.literal_value
-        vector = ir.VectorType(_WORD, width)
-        rows = _data(context, builder, values, args[1], vector)
+        vector = ir.VectorType(WORD, width)
+        rows = data_of(context, builder, values, args[1], vector)
         x, y = (builder.load(builder.gep(rows, [row]), align=8) for row in args[3:5])
-        table = _data(context, builder, terms, args[5], ir.ArrayType(_WORD, 4))
+        table = data_of(context, builder, terms, args[5], ir.ArrayType(WORD, 4))
 
         def mask(term: int) -> Any:
-            return _repeat(builder, builder.load(builder.gep(table, [args[6], _WORD(term)])), width)
+            return repeat(builder, builder.load(builder.gep(table, [args[6], WORD(term)])), width)
 
         with_x, without_x = (builder.xor(builder.and_(y, mask(t)), mask(t + 1)) for t in (0, 2))
         result = builder.xor(builder.and_(x, with_x), without_x)

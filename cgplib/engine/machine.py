@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cgplib.engine.code import prune
-from cgplib.engine.compiling import State, address_of, helper, kernel, signed
+from cgplib.engine.compiling import State, address_of, helper, inline, kernel, signed
 from cgplib.engine.instructions import call_compiled
 from cgplib.engine.loops import GROUP, column, compile_loop, registers
 from cgplib.functions import Function
@@ -76,13 +76,12 @@ def run_block(machine: State, block: int) -> None:
     first = signed(columns.ctypes.data) + block * columns.strides[1]
     for slot in range(len(columns)):
         machine.slots.addresses[slot] = first + slot * columns.strides[0]
-    at, slot = 1, space.terminals
-    while at < space.code[0] - space.outputs:
-        call_compiled(machine.loops[space.code[at]], machine.slots, at, slot)
-        at, slot = at + space.stride, slot + 1
+    for node in range(signed(space.order[0])):
+        at = 1 + node * space.stride
+        call_compiled(machine.loops[space.code[at]], machine.slots, at, space.terminals + node)
 
 
-@helper
+@inline
 def output(machine: State, k: int, dtype: type) -> np.ndarray:
     """What output k gave for the last block."""
     code = machine.space.code

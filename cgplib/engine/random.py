@@ -5,6 +5,7 @@ import numpy as np
 from cgplib.engine.compiling import inline, signed
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
+_PER_STEP = np.uint64(pow(int(_STEP), -1, 2**64))
 
 
 def generator(state: int) -> np.ndarray:
@@ -32,10 +33,25 @@ def reserve(rng: np.ndarray, count: int) -> np.uint64:
 
 
 @inline
+def steps_between(earlier: np.uint64, later: np.uint64) -> int:
+    """How far the stream has moved from one `reserve` to another."""
+    return signed((later - earlier) * _PER_STEP)
+
+
+@inline
 def draws_at(start: np.uint64, step: int) -> tuple[np.uint32, np.uint32]:
     """Two independent 32-bit draws for the price of one."""
     bits = scramble(start + np.uint64(step + 1) * _STEP)
     return np.uint32(bits >> np.uint64(32)), np.uint32(bits)
+
+
+@inline
+def fill_draws(rng: np.ndarray, draws: np.ndarray, count: int) -> None:
+    """At least so many 32-bit draws: the CPU makes eight at a time."""
+    count = (count + 7) // 8 * 8
+    start = reserve(rng, count)
+    for step in range(count):
+        draws[step] = draws_at(start, step)[0]
 
 
 @inline

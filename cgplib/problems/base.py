@@ -26,6 +26,10 @@ class Problem(ABC):
         Without `shortcuts` it scores every program in full. The result is the same.
         """
 
+    def brood_scorer(self, capacity: int) -> Kernel | None:
+        """A SCORE_BROOD kernel, where several programs are quicker to score together."""
+        return None
+
     @abstractmethod
     def verify(self, program: Program) -> tuple[float, bool]:
         """The error, and whether the problem is solved, worked out in plain Python."""

@@ -1,10 +1,13 @@
 """Scores a program on a table of fitness cases, doing no more work than the search needs."""
 
+from functools import lru_cache
+
 import numpy as np
 from numba import types
 
 from cgplib.engine import Kernel, State, inline, kernel, signed
 from cgplib.engine.code import SCORE, prune, take_hint
+from cgplib.engine.loops import GROUP
 from cgplib.engine.machine import run_block
 from cgplib.engine.random import scramble
 
@@ -22,6 +25,7 @@ def case_scorer(machine: State, loss: Kernel, shortcuts: bool) -> Kernel:
         machine=machine,
         loss=loss,
         shortcuts=shortcuts,
+        weights=_weights(len(machine.space.code)),
         memory=np.zeros(256 if few_rows else 4096, _REMEMBERED),
         # A hint saves time in pruning, but costs a few needless instructions on every row.
         hints=shortcuts and few_rows,
@@ -29,13 +33,18 @@ def case_scorer(machine: State, loss: Kernel, shortcuts: bool) -> Kernel:
     return Kernel(_score, cases, SCORE)
 
 
+@lru_cache(maxsize=16)
+def _weights(count: int) -> np.ndarray:
+    return np.random.PCG64(0).random_raw(count)
+
+
 @inline
-def _key(code: np.ndarray) -> np.uint64:
+def _key(code: np.ndarray, weights: np.ndarray) -> np.uint64:
     """64 bits that two different programs will not share, in any run that will ever be made."""
-    key = np.uint64(0)
-    for at in range(signed(code[0])):
-        key += scramble(np.uint64(at + 1 << 32 | code[at]))
-    return key
+    key, length = np.uint64(0), signed(code[0])
+    for at in range((length + GROUP - 1) // GROUP * GROUP):  # whole groups have no slow ending
+        key += weights[at] * np.uint64(code[at] * (at < length))
+    return scramble(key)
 
 
 @kernel
@@ -43,7 +52,7 @@ def _score(cases: State, code: np.ndarray, bound: float) -> tuple[float, bool]:
     machine = cases.machine
     prune(machine.space, code)
     # Many offspring differ from a recent individual in inactive genes alone.
-    key = _key(machine.space.code)
+    key = _key(machine.space.code, cases.weights)
     known = cases.memory[key & np.uint64(len(cases.memory) - 1)]
     if cases.shortcuts and known.key == key and (known.exact or known.error > bound):
         return known.error, known.solved

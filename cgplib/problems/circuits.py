@@ -15,7 +15,7 @@ from cgplib.functions import function_set
 from cgplib.interpreter import interpret
 from cgplib.problems.base import Problem, column_names
 from cgplib.problems.cases import LOSS, case_scorer
-from cgplib.problems.gates import MAX_WORDS, gate_scorer
+from cgplib.problems.gates import MAX_WORDS, gate_brood_scorer, gate_scorer
 from cgplib.program import Interface, Program
 
 MAX_INPUTS = 24  # of a complete table: 16.8 million rows
@@ -43,13 +43,20 @@ class TruthTable(Problem):
     def _columns(self) -> tuple[np.ndarray, ...]:
         return tuple(as_columns(table) for table in self.words)
 
+    @property
+    def _small(self) -> bool:
+        return self.interface.arity == 2 and len(self.words[0]) <= MAX_WORDS
+
     def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
-        if shortcuts and self.interface.arity == 2 and len(self.words[0]) <= MAX_WORDS:
+        if shortcuts and self._small:
             return gate_scorer(self.interface, capacity, self.words)
         inputs, wanted, care = self._columns
         machine = self.interface.machine(capacity, inputs)
         table = State(machine=machine, wanted=wanted, care=care, wrong=np.zeros(1, np.int64))
         return case_scorer(machine, Kernel(_wrong_bits, table, LOSS), shortcuts)
+
+    def brood_scorer(self, capacity: int) -> Kernel | None:
+        return gate_brood_scorer(self.interface, capacity, self.words) if self._small else None
 
     def verify(self, program: Program) -> tuple[float, bool]:
         wrong = ((interpret(program, self.inputs) != self.outputs) & self.care).sum()

@@ -1,7 +1,8 @@
 """Scores circuits of two-input gates on tables of up to 256 rows: the papers' main workload.
 
 So few rows fit one machine word or vector, and a gate then takes a few cycles. Running every
-node of a short genotype is quicker than finding out which ones are active.
+node of a short genotype is quicker than finding out which ones are active, and quicker still
+for a brood of four at once.
 """
 
 from functools import cache
@@ -9,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from cgplib.engine import Kernel, State, kernel
-from cgplib.engine.code import SCORE, prune, take_hint
+from cgplib.engine import Fixed, Kernel, State, inline, kernel
+from cgplib.engine.code import SCORE, SCORE_BROOD, prune, take_hint
 from cgplib.engine.instructions import apply_gate, count_ones
 from cgplib.engine.machine import aligned
+from cgplib.engine.vectors import BROOD, LINE, apply_gates, interleave
 from cgplib.functions import Function
 from cgplib.program import Interface
 
@@ -52,6 +54,16 @@ def gate_scorer(interface: Interface, capacity: int, words: tuple[np.ndarray, ..
     return Kernel(_scorer(width), State(space=interface.workspace(capacity), **tables), SCORE)
 
 
+@inline
+def _wrong(circuit: State, output: int, slot: int, first: int, width: int) -> int:
+    """The wrong bits in so many words of a slot's row."""
+    wrong = 0
+    for word in range(width):
+        differs = circuit.values[slot, first + word] ^ circuit.wanted[output, word]
+        wrong += count_ones(differs & circuit.care[output, word])
+    return wrong
+
+
 @cache
 def _scorer(width: int) -> Any:
     def score(circuit: State, code: np.ndarray, bound: float) -> tuple[float, bool]:
@@ -67,11 +79,66 @@ def _scorer(width: int) -> Any:
             apply_gate(width, values, space.terminals + node, a, b, circuit.terms, gate)
         wrong = 0
         for k in range(space.outputs):
-            for word in range(width):
-                differs = values[code[last + k], word] ^ circuit.wanted[k, word]
-                wrong += count_ones(differs & circuit.care[k, word])
+            wrong += _wrong(circuit, k, code[last + k], 0, width)
         if long and wrong <= bound < np.inf:
             take_hint(space)
         return float(wrong), wrong == 0
 
     return kernel(score, f"{width}_words")
+
+
+def gate_brood_scorer(
+    interface: Interface, capacity: int, words: tuple[np.ndarray, ...]
+) -> Kernel | None:
+    width, slots = 1 if len(words[0]) == 1 else MAX_WORDS, interface.terminals + capacity
+    fits = slots * BROOD * width < 2**16 and len(interface.functions) < 64
+    if 3 * capacity > WORTH_PRUNING or not fits:
+        return None
+    tables = gate_tables(interface, words, interface.terminals, width)
+    values = aligned(slots, BROOD * width, np.uint64)
+    values[: interface.terminals] = np.tile(tables["values"], BROOD)
+    circuits = State(
+        values=values,
+        wanted=tables["wanted"],
+        care=tables["care"],
+        terminals=interface.terminals,
+        genes=aligned(1 + 3 * capacity + LINE, BROOD, np.uint16),
+        **_term_users(interface.functions),
+    )
+    return Kernel(_brood_scorer(width), circuits, SCORE_BROOD)
+
+
+@cache
+def _term_users(functions: tuple[Function, ...]) -> dict[str, Fixed]:
+    """For each term, a bit for the gates that have it.
+
+    Built into the machine code, so that a term which all gates have, or none, costs no test.
+    """
+    return {
+        name: Fixed(-1 if users.all() else sum(1 << 63 - int(gate) for gate in users.nonzero()[0]))
+        for name, users in zip(
+            ("both", "first", "second", "one"), gate_terms(functions).T, strict=True
+        )
+    }
+
+
+@cache
+def _brood_scorer(width: int) -> Any:
+    def score(circuits: State, codes: np.ndarray, errors: np.ndarray) -> None:
+        values, genes, outputs = circuits.values, circuits.genes, len(circuits.wanted)
+        terms = circuits.both, circuits.first, circuits.second, circuits.one
+        last, needed = codes[0, 0] - outputs, 0
+        for k in range(outputs):
+            for lane in range(BROOD):
+                needed = max(needed, codes[lane, last + k] + 1)
+        for line in range((last + LINE - 1) // LINE):
+            interleave(width, codes, genes, line * LINE)
+        for node in range(needed - circuits.terminals):
+            apply_gates(width, values, circuits.terminals + node, genes, 1 + 3 * node, terms)
+        for lane in range(BROOD):
+            errors[lane] = 0
+        for k in range(outputs):
+            for lane in range(BROOD):
+                errors[lane] += _wrong(circuits, k, codes[lane, last + k], lane * width, width)
+
+    return kernel(score, f"brood_{width}_words")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cgplib.engine import Kernel, State, inline, kernel, signed
+from cgplib.engine import Fixed, Kernel, State, inline, kernel, signed
 from cgplib.engine.code import CHANGE
 from cgplib.engine.instructions import pick
 from cgplib.engine.random import below
@@ -35,6 +35,8 @@ class Ranges(NamedTuple):
 
 @inline
 def allele(space: State, gene: int, choice: int) -> int:
+    if not space.gaps:
+        return choice
     return choice + pick(choice >= space.terminals, space.skipped[gene], 0)
 
 
@@ -89,7 +91,12 @@ class FixedGenes(Representation):
 
     def kernels(self, interface: Interface, rng: np.ndarray) -> Kernels:
         ranges = _ranges(self, interface)
-        space = State(rng=rng, terminals=interface.terminals, **ranges._asdict())
+        space = State(
+            rng=rng,
+            terminals=interface.terminals,
+            gaps=Fixed(ranges.skipped.any()),
+            **ranges._asdict(),
+        )
         decode, capacity = self.decoder(interface)
         mutate = self.mutation.kernel(space, self, interface)
         length = 1 + len(ranges.choices)

@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, inline, kernel
+from cgplib.engine import Kernel, State, helper, inline, kernel
 from cgplib.engine.code import CHANGE
-from cgplib.engine.random import below, draws_at, reserve, scale, uniform
+from cgplib.engine.random import below, draws_at, reserve, scale, steps_between, uniform
 from cgplib.program import Interface
 from cgplib.representations.genes import FixedGenes, allele, change
+
+AHEAD = 576  # redraws that point mutation prepares at a time
 
 
 class Mutation(ABC):
@@ -52,7 +54,10 @@ class PointMutation(Mutation):
 
     def kernel(self, space: State, representation: FixedGenes, interface: Interface) -> Kernel:
         count = redraws(self.rate, space.random)
-        return Kernel(_point_mutation, State(space=space, count=count), CHANGE)
+        genes, values = np.empty((2, max(count, AHEAD)), np.uint32)
+        start = space.rng ^ np.uint64(2**63)  # as far off as can be: nothing is drawn yet
+        mutation = State(space=space, count=count, genes=genes, values=values, start=start)
+        return Kernel(_point_mutation, mutation, CHANGE)
 
 
 @inline
@@ -60,14 +65,27 @@ def redraws(rate: float, genes: int) -> int:
     return max(1, int(rate * genes + 1e-9))  # 0.29 * 100 falls just short of 29
 
 
+@helper
+def _draw_ahead(mutation: State, stream: np.uint64) -> None:
+    """The gene and value that each next step of the stream stands for. In bulk they cost less."""
+    space, genes, values = mutation.space, mutation.genes, mutation.values
+    mutation.start[0] = stream
+    for step in range(len(genes)):
+        where, values[step] = draws_at(stream, step)
+        genes[step] = scale(where, space.mutable)
+    for step, gene in enumerate(genes):
+        values[step] = allele(space, gene, scale(values[step], space.choices[gene]))
+
+
 @kernel
 def _point_mutation(mutation: State, genotype: np.ndarray) -> None:
-    space = mutation.space
-    stream = reserve(space.rng, mutation.count)
-    for step in range(mutation.count):
-        where, what = draws_at(stream, step)
-        gene = scale(where, space.mutable)
-        genotype[1 + gene] = allele(space, gene, scale(what, space.choices[gene]))
+    stream = reserve(mutation.space.rng, mutation.count)
+    first = steps_between(mutation.start[0], stream)
+    if not 0 <= first <= len(mutation.genes) - mutation.count:
+        _draw_ahead(mutation, stream)
+        first = 0
+    for step in range(first, first + mutation.count):
+        genotype[1 + mutation.genes[step]] = mutation.values[step]
 
 
 @dataclass(frozen=True)

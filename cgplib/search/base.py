@@ -6,8 +6,9 @@ import numpy as np
 from numba import types
 
 from cgplib.engine import Kernel, State, helper, inline, kernel
-from cgplib.engine.code import copy
+from cgplib.engine.code import CHANGE, copy
 from cgplib.engine.machine import aligned
+from cgplib.engine.vectors import LINE
 from cgplib.problems import Problem
 from cgplib.representations import Representation
 from cgplib.representations.base import Kernels, as_it_is
@@ -48,17 +49,26 @@ class Search(ABC):
         """An ADVANCE kernel over `run`, which comes from `run_state`."""
 
 
-def run_state(kernels: Kernels, score: Kernel, rng: np.ndarray, kept: int) -> State:
-    best, parent, child = aligned(3, kernels.length + -kernels.length % 16, np.uint32)
+@kernel
+def _complete_already(_: State, genotype: np.ndarray) -> None:
+    """Promotes an offspring that `mutate` has finished."""
+
+
+def run_state(
+    kernels: Kernels, score: Kernel, rng: np.ndarray, kept: int, shortcuts: bool
+) -> State:
+    best, child = aligned(2, kernels.length + -kernels.length % LINE, np.uint32)
     return State(
         create=kernels.create,
         mutate=kernels.mutate,
+        promote=kernels.promote or Kernel(_complete_already, State(), CHANGE),
         decode=kernels.decode,
         decodes=kernels.decode.function is not as_it_is,
+        capacity=kernels.capacity,
         score=score,
+        shortcuts=shortcuts,
         rng=rng,
         best=best,
-        parent=parent,
         child=child,
         population=np.zeros((kept, kernels.length), np.uint32),
         errors=np.zeros(kept),

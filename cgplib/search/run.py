@@ -95,7 +95,7 @@ class Evolution:
                 f"a population of {self.search.kept:,} such genotypes would not fit in memory"
             )
         score = self.problem.scorer(kernels.capacity, shortcuts)
-        self._state = run_state(kernels, score, rng, self.search.kept)
+        self._state = run_state(kernels, score, rng, self.search.kept, shortcuts)
         self._advance = self.search.kernel(self._state, self.problem, self.representation)
         self._tally = self._state.tally[0]
         self._history: list[list[float]] = []
@@ -158,6 +158,7 @@ class Evolution:
                 del self._history[1:-1:2]
 
     def result(self, stop_reason: str = "interrupted") -> Run:
+        self._state.promote(self._state.best)  # the search would, before its next generation
         best, *population = (
             Genotype(self.representation, self.problem.interface, packed)
             for packed in (self._state.best, *self._state.population)

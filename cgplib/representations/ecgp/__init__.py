@@ -8,35 +8,24 @@ import numpy as np
 from cgplib import checks
 from cgplib.engine import Kernel, State
 from cgplib.engine.code import CHANGE, DECODE
-from cgplib.engine.instructions import SCAN
 from cgplib.engine.random import generator, seeded
 from cgplib.program import Interface, Program
 from cgplib.representations.base import MAX_NODES, Genotype, Kernels, Representation
-from cgplib.representations.cgp import last_slots
 from cgplib.representations.ecgp import structure
-from cgplib.representations.ecgp.flatten import DRAFT, KNOWN, flatten
-from cgplib.representations.ecgp.layout import HEADER, MAIN, PORTS
+from cgplib.representations.ecgp.flatten import flatten
+from cgplib.representations.ecgp.layout import MAX_PORTS
 from cgplib.representations.ecgp.offspring import (
-    ALL,
     MODULE_MUTATION,
     OPERATORS,
     create,
     mutate,
-    odds,
+    promote,
 )
+from cgplib.representations.ecgp.state import READINGS, state
 from cgplib.representations.ecgp.structure import Graph, Node
 from cgplib.representations.mutations import PointMutation, as_mutation
 
 __all__ = ["ECGP", "OPERATORS", "READINGS", "Graph", "Node"]
-
-# Other ways to read what the paper leaves open.
-READINGS = {
-    "fixed_count": "point mutation redraws as many genes as it did in the first generation",
-    "one_module": "the module operators are tried on one random module, not on each",
-    "even_odds": "a function gene becomes a module as often as a primitive",
-    "shared_inputs": "compress gives repeated connections one module input",
-}
-MAX_GENES = 50_000_000  # of the array that holds a genotype: 200 MB
 
 
 @dataclass(frozen=True)
@@ -65,7 +54,7 @@ class ECGP(Representation):
         checks.plain_integers(self)
         checks.whole_number("nodes", self.nodes, 1, MAX_NODES)
         checks.whole_number("depth", self.depth, 1, 8)
-        checks.whole_number("max_module_size", self.max_module_size, 2, (PORTS - 1) // self.depth)
+        checks.whole_number("max_module_size", self.max_module_size, 2, MAX_PORTS // self.depth)
         checks.whole_number("max_flat_size", self.max_flat_size, self.max_module_size, 10_000)
         for operator in OPERATORS[1:]:
             checks.probability(operator, getattr(self, operator))
@@ -78,13 +67,14 @@ class ECGP(Representation):
             )
 
     def kernels(self, interface: Interface, rng: np.ndarray) -> Kernels:
-        ecgp = self._state(interface, rng)
+        ecgp = state(self, interface, rng)
         return Kernels(
             Kernel(create, ecgp, CHANGE),
             Kernel(mutate, ecgp, CHANGE),
             Kernel(flatten, ecgp, DECODE),
             length=ecgp.length,
-            capacity=len(ecgp.stack),
+            capacity=ecgp.capacity,
+            promote=Kernel(promote, ecgp, CHANGE),
         )
 
     def pack(self, interface: Interface, genes: np.ndarray) -> np.ndarray:
@@ -94,7 +84,7 @@ class ECGP(Representation):
         return structure.genes_of(structure.read(_shape(self, interface), packed))
 
     def program(self, genotype: Genotype) -> Program:
-        ecgp = self._state(genotype.interface, generator(0))
+        ecgp = state(self, genotype.interface, generator(0))
         code = flatten(ecgp, genotype.with_room(ecgp.length))
         return Program.from_code(genotype.interface, code, genotype=genotype)
 
@@ -131,7 +121,7 @@ class ECGP(Representation):
         `span` the nodes to compress, counted from 0 (by default random ones).
         """
         checks.one_of("operator", operator, OPERATORS)
-        ecgp = self._state(genotype.interface, seeded(seed))
+        ecgp = state(self, genotype.interface, seeded(seed))
         main, *modules = self.graphs(genotype)
         ecgp.request[0] = OPERATORS.index(operator)
         if ecgp.request[0] >= MODULE_MUTATION:
@@ -145,6 +135,7 @@ class ECGP(Representation):
             ecgp.request[1:] = span.start, span.start + len(span)
         child = self.own(genotype).with_room(ecgp.length)
         mutate(ecgp, child)
+        promote(ecgp, child)
         return Genotype(self, genotype.interface, child)
 
     def _module_index(self, genotype: Genotype, function: int) -> int:
@@ -152,52 +143,7 @@ class ECGP(Representation):
         checks.whole_number("module", function, first, first + len(self.graphs(genotype)) - 2)
         return function - first
 
-    def _state(self, interface: Interface, rng: np.ndarray) -> State:
-        """All that the kernels need: sizes, probabilities and room to work in."""
-        most_outputs = self.max_module_size * self.depth
-        width = 1 + interface.arity * most_outputs
-        first_module = MAIN + HEADER + self.nodes * width + len(interface.outputs)
-        module_length = HEADER + self.max_module_size * width + most_outputs
-        max_modules = self.nodes * self.depth + 1  # only nested modules can come near it
-        length = first_module + max_modules * module_length + SCAN
-        capacity = self.nodes * min(self.max_flat_size, self.max_module_size**self.depth)
-        if max(length, capacity * (DRAFT + KNOWN)) > MAX_GENES:
-            raise ValueError(
-                f"{self.nodes:,} nodes with such large modules would not fit in memory"
-            )
-        return State(
-            rng=rng,
-            inputs=interface.terminals,
-            nodes=self.nodes,
-            ending=last_slots(interface, self.nodes),
-            primitives=len(interface.functions),
-            arity=interface.arity,
-            max_module_size=self.max_module_size,
-            max_flat_size=self.max_flat_size,
-            max_modules=max_modules,
-            depth=self.depth,
-            width=width,
-            first_node=max(interface.terminals, width - 1),
-            first_module=first_module,
-            module_length=module_length,
-            length=length,
-            rate=float(self.mutation.rate),
-            **odds([1.0, *(getattr(self, name) for name in OPERATORS[1:])]),
-            **{reading: reading == self.reading for reading in READINGS},
-            request=np.array([ALL, 0, 0]),
-            chosen=np.empty(first_module + module_length, np.uint32),
-            found=np.empty(first_module + module_length, np.int64),
-            outer=np.empty(width, np.uint32),
-            used=np.empty(len(interface.functions) + max_modules, np.uint32),
-            space=interface.workspace(capacity),
-            frames=np.empty((KNOWN + 2) * (capacity + 1), np.uint32),
-            stack=np.empty((capacity, DRAFT + 1), np.uint32),
-            drafts=np.empty(
-                (capacity + 1) * (1 + interface.arity) + len(interface.outputs), np.uint32
-            ),
-        )
-
 
 @lru_cache(maxsize=32)
 def _shape(representation: ECGP, interface: Interface) -> State:
-    return representation._state(interface, generator(0))
+    return state(representation, interface, generator(0))

@@ -4,46 +4,67 @@ import numpy as np
 
 from cgplib.engine import State, helper, inline, signed
 from cgplib.engine.random import below
+from cgplib.representations.ecgp.changes import EVERYTHING, outdate
 from cgplib.representations.ecgp.layout import (
     EMPTY,
     FLAT_SIZE,
     HEAD,
+    HEADER,
     INPUTS,
     LEVEL,
-    MAIN,
     MODULES,
     NODES,
     OUTPUTS,
-    PORTS,
+    PER_FUNCTION,
+    ROOM,
     about,
     end_of,
     fill,
+    fit_main,
     function_count,
     function_in,
+    genes_between,
     head,
+    head_at,
+    holders,
     is_original,
     link,
-    links_between,
+    link_at,
+    main_at,
     module_at,
     most_inputs,
     most_outputs,
     move,
-    node_at,
     node_link,
-    outputs_at,
+    node_of,
+    open_graph,
     renumber,
     set_module_count,
+    source_in,
 )
+from cgplib.representations.ecgp.links import reseed, settle
 from cgplib.representations.ecgp.point import flat_size
 
 
 @helper
-def _resize(ecgp: State, g: np.ndarray, node: int, by: int) -> None:
-    """Move the nodes from `node` on by `by` places; the links to them follow."""
-    start, end = node_at(ecgp, MAIN, node), end_of(ecgp, g, MAIN)
-    renumber(g, start, end, node_link(ecgp, node, 0), HEAD, link(by, 0))
-    move(g, start, end, by * ecgp.width)
-    g[MAIN + NODES] += by
+def _prepare_to_move(ecgp: State, g: np.ndarray) -> None:
+    """Links that are yet to be drawn depend on where they lie, and so does the kept draft."""
+    settle(ecgp, g)
+    reseed(ecgp, g)
+    outdate(ecgp, g, EVERYTHING)
+
+
+@helper
+def _replace_nodes(ecgp: State, g: np.ndarray, start: int, stop: int, count: int) -> None:
+    """Put `count` empty nodes in place of these. The later ones move, and their links follow."""
+    main, by = main_at(ecgp, g), start + count - stop
+    nodes = signed(g[main + NODES])
+    renumber(g, main, node_link(ecgp, stop, 0), HEAD, link(ecgp, by, 0))
+    for row in range(head_at(g, main, 0), end_of(g, main), g[main + ROOM]):
+        move(g, row + stop, row + nodes, by)
+        fill(g, row + start, row + start + count, EMPTY)
+        fill(g, row + nodes + by, row + nodes, EMPTY)
+    g[main + NODES] += by
 
 
 @inline
@@ -55,23 +76,31 @@ def _position(values: np.ndarray, start: int, count: int, value: int) -> int:
 
 
 @helper
+def _links_into(ecgp: State, g: np.ndarray, start: int, stop: int) -> np.ndarray:
+    """The positions of the main graph's links to these nodes."""
+    main, low, high = main_at(ecgp, g), node_link(ecgp, start, 0), node_link(ecgp, stop, 0)
+    return genes_between(ecgp, g, main + HEADER, end_of(g, main), low, high)
+
+
+@helper
 def _make_module(ecgp: State, g: np.ndarray, module: int, start: int, stop: int) -> bool:
     """Copy the nodes into a module and its outside links into `ecgp.outer`, if the bounds allow."""
-    low, high, shift = node_link(ecgp, start, 0), node_link(ecgp, stop, 0), link(start, 0)
-    first, after, inputs = node_at(ecgp, MAIN, start), node_at(ecgp, MAIN, stop), 0
-    for at in range(first, after):
-        gene = signed(g[at])
-        if gene < low:  # an input for each outside link
-            port = _position(ecgp.outer, 0, inputs, gene) if ecgp.shared_inputs else inputs
-            if port == most_inputs(ecgp, g, module):
-                return False
-            ecgp.outer[port], gene, inputs = gene, link(port, 0), max(inputs, port + 1)
-        elif gene < high:
-            gene -= shift
-        g[node_at(ecgp, module, 0) + at - first] = gene
-    ports, outputs, end = outputs_at(ecgp, g, module), 0, end_of(ecgp, g, MAIN)
-    for at in links_between(ecgp, g, after, end, low, high):  # an output for each one in use
-        if _position(g, ports, outputs, g[at] - shift) == outputs:
+    main, shift, inputs, outputs = main_at(ecgp, g), link(ecgp, start, 0), 0, 0
+    for node in range(start, stop):
+        g[head_at(g, module, node - start)] = g[head_at(g, main, node)]
+        for k in range(about(ecgp, g, main, node, INPUTS)):
+            gene = signed(g[link_at(g, main, node, k)])
+            if gene < node_link(ecgp, start, 0):  # an input for each outside link
+                port = _position(ecgp.outer, 0, inputs, gene) if ecgp.shared_inputs else inputs
+                if port == most_inputs(ecgp, g, module):
+                    return False
+                ecgp.outer[port], gene, inputs = gene, link(ecgp, port, 0), max(inputs, port + 1)
+            else:
+                gene -= shift
+            g[link_at(g, module, node - start, k)] = gene
+    ports = module + HEADER
+    for at in _links_into(ecgp, g, start, stop):  # an output for each one that is used later
+        if node_of(g, main, at) >= stop and _position(g, ports, outputs, g[at] - shift) == outputs:
             if outputs == most_outputs(g, module):
                 return False
             g[ports + outputs], outputs = g[at] - shift, outputs + 1
@@ -84,72 +113,68 @@ def _make_module(ecgp: State, g: np.ndarray, module: int, start: int, stop: int)
 @helper
 def compress_span(ecgp: State, g: np.ndarray, start: int, stop: int) -> None:
     """Replace nodes start to stop - 1 with a type I node, unless a bound forbids it."""
-    level = 1
+    module, function, level = main_at(ecgp, g), function_count(ecgp, g), 1
     for node in range(start, stop):
-        level = max(level, 1 + about(ecgp, g, function_in(g[node_at(ecgp, MAIN, node)]), LEVEL))
-    size = flat_size(ecgp, g, MAIN, start, stop)
-    if level > ecgp.depth or size > ecgp.max_flat_size or g[MODULES] == ecgp.max_modules:
+        level = max(level, 1 + about(ecgp, g, module, node, LEVEL))
+    if level > ecgp.depth or g[MODULES] == ecgp.max_modules:
         return
-    function = function_count(ecgp, g)
-    module = module_at(ecgp, function)
+    size = flat_size(ecgp, g, module, start, stop)
+    if size > ecgp.max_flat_size:
+        return
+    _prepare_to_move(ecgp, g)
+    set_module_count(ecgp, g, g[MODULES] + 1)  # the new module lies where the main graph did
+    open_graph(g, module, ecgp.most_outputs, ecgp.max_module_size, ecgp.module_links)
     g[module + NODES], g[module + LEVEL], g[module + FLAT_SIZE] = stop - start, level, size
     if not _make_module(ecgp, g, module, start, stop):
+        set_module_count(ecgp, g, g[MODULES] - 1)
         return
-    set_module_count(ecgp, g, g[MODULES] + 1)
-    low, high, end = node_link(ecgp, start, 0), node_link(ecgp, stop, 0), end_of(ecgp, g, MAIN)
-    ports = outputs_at(ecgp, g, module)
-    for at in links_between(ecgp, g, node_at(ecgp, MAIN, stop), end, low, high):
-        g[at] = low + _position(g, ports, signed(g[module + OUTPUTS]), g[at] - link(start, 0))
-    _resize(ecgp, g, stop, start + 1 - stop)
-    at = node_at(ecgp, MAIN, start)
-    g[at] = head(function, True)
-    fill(g, at + 1, at + ecgp.width, EMPTY)
-    for k in range(g[module + INPUTS]):
-        g[at + 1 + signed(k)] = ecgp.outer[k]
+    for at in _links_into(ecgp, g, start, stop):
+        port = _position(g, module + HEADER, g[module + OUTPUTS], g[at] - link(ecgp, start, 0))
+        g[at] = node_link(ecgp, start, port)
+    _replace_nodes(ecgp, g, start, stop, 1)
+    fit_main(ecgp, g)
+    main = main_at(ecgp, g)
+    g[head_at(g, main, start)] = head(function, True)
+    for k in range(signed(g[module + INPUTS])):
+        g[link_at(g, main, start, k)] = ecgp.outer[k]
 
 
 @helper
 def compress(ecgp: State, g: np.ndarray) -> None:
-    length = 2 + below(ecgp.rng, ecgp.max_module_size - 1)
-    if length <= g[MAIN + NODES]:
-        start = below(ecgp.rng, g[MAIN + NODES] - length + 1)
+    length, nodes = 2 + below(ecgp.rng, ecgp.max_module_size - 1), g[main_at(ecgp, g) + NODES]
+    if length <= nodes:
+        start = below(ecgp.rng, nodes - length + 1)
         compress_span(ecgp, g, start, start + length)
 
 
 @helper
 def expand(ecgp: State, g: np.ndarray) -> None:
     """Put the contents of a random type I node's module in its place."""
-    originals = 0
-    for node in range(signed(g[MAIN + NODES])):
-        ecgp.chosen[originals] = node
-        originals += is_original(g[node_at(ecgp, MAIN, node)])
+    main, originals = main_at(ecgp, g), np.uint32(0)
+    heads = head_at(g, main, 0)
+    for at in range(heads, heads + g[main + NODES]):
+        originals = np.uint32(originals + is_original(g[at]))
     if originals == 0:
         return
-    node = signed(ecgp.chosen[below(ecgp.rng, originals)])
-    first = node_at(ecgp, MAIN, node)
-    module = module_at(ecgp, function_in(g[first]))
-    size, shift, low = signed(g[module + NODES]), link(node, 0), node_link(ecgp, node, 0)
-    for k in range(ecgp.width - 1):
-        ecgp.outer[k] = g[first + 1 + k]
-    _resize(ecgp, g, node + 1, size - 1)
-    after, end = node_at(ecgp, MAIN, node + size), end_of(ecgp, g, MAIN)
-    for at in links_between(ecgp, g, after, end, low, low + PORTS):
-        g[at] = g[outputs_at(ecgp, g, module) + g[at] - low] + shift
-    for k in range(size * ecgp.width):
-        gene = signed(g[node_at(ecgp, module, 0) + k])
-        is_input = gene < node_link(ecgp, 0, 0)
-        g[first + k] = ecgp.outer[gene // PORTS] if is_input else gene + shift * (gene < HEAD)
-
-
-@inline
-def holders(ecgp: State, g: np.ndarray) -> int:
-    """How many graphs may hold modules; `holder` gives each."""
-    return 1 + (signed(g[MODULES]) if ecgp.depth > 1 else 0)
-
-
-@inline
-def holder(ecgp: State, k: int) -> int:
-    return MAIN if k == 0 else module_at(ecgp, ecgp.primitives + k - 1)
+    _prepare_to_move(ecgp, g)
+    node, to_pass = -1, below(ecgp.rng, originals)
+    while to_pass >= 0:
+        node += 1
+        to_pass -= is_original(g[heads + node])
+    module = module_at(ecgp, function_in(g[heads + node]))
+    size, shift = signed(g[module + NODES]), link(ecgp, node, 0)
+    for k in range(signed(g[module + INPUTS])):
+        ecgp.outer[k] = g[link_at(g, main, node, k)]
+    _replace_nodes(ecgp, g, node, node + 1, size)
+    for at in _links_into(ecgp, g, node, node + 1):
+        g[at] = g[module + HEADER + g[at] - node_link(ecgp, node, 0)] + shift
+    for inner in range(size):
+        g[heads + node + inner] = g[head_at(g, module, inner)]
+        for k in range(about(ecgp, g, module, inner, INPUTS)):
+            gene = signed(g[link_at(g, module, inner, k)])
+            source = source_in(ecgp, gene)
+            outside = source < ecgp.first_node
+            g[link_at(g, main, node + inner, k)] = ecgp.outer[source] if outside else gene + shift
 
 
 @helper
@@ -158,24 +183,25 @@ def drop_unused_modules(ecgp: State, g: np.ndarray) -> None:
     for _ in range(ecgp.depth):  # dropping a module may leave those inside it unused
         count = function_count(ecgp, g)
         fill(used, 0, count, 0)
-        for k in range(holders(ecgp, g)):
-            graph = holder(ecgp, k)
-            for node in range(signed(g[graph + NODES])):
-                used[function_in(g[node_at(ecgp, graph, node)])] = 1
+        for graph in holders(ecgp, g):
+            heads = head_at(g, graph, 0)
+            for at in range(heads, heads + g[graph + NODES]):
+                used[function_in(g[at])] = 1
         for function in range(count - 1, ecgp.primitives - 1, -1):
             if not used[function]:
                 _drop(ecgp, g, function)
+    fit_main(ecgp, g)
 
 
 @helper
 def _drop(ecgp: State, g: np.ndarray, function: int) -> None:
     """The last module takes this one's place and number."""
     last = function_count(ecgp, g) - 1
+    moved = module_at(ecgp, last)
+    move(g, moved, moved + ecgp.module_length, module_at(ecgp, function) - moved)
     set_module_count(ecgp, g, g[MODULES] - 1)
-    if function < last:
-        moved = module_at(ecgp, last)
-        move(g, moved, moved + ecgp.module_length, module_at(ecgp, function) - moved)
-        low, by = head(last, False), 2 * (function - last)
-        for k in range(holders(ecgp, g)):
-            graph = holder(ecgp, k)
-            renumber(g, node_at(ecgp, graph, 0), outputs_at(ecgp, g, graph), low, low + 2, by)
+    for graph in holders(ecgp, g):
+        renumber(
+            g, graph, head(last, False), head(last + 1, False), (function - last) * PER_FUNCTION
+        )
+    outdate(ecgp, g, EVERYTHING)

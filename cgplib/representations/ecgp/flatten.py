@@ -1,91 +1,104 @@
-"""Decodes an ECGP genotype: follow links back from the outputs, into and out of modules.
+"""Decodes an ECGP genotype into a plain list of instructions.
 
-Each use of a graph gets a frame, which says where it was called from and remembers, for each of
-its nodes, the slot that holds its value (a primitive) or its own frame (a module).
+An offspring has nearly its parent's program. So the parent's draft is kept, in the order of its
+names, and only the instructions that a mutation has outdated are drafted again.
 """
 
 import numpy as np
 
-from cgplib.engine import State, inline, kernel, signed
-from cgplib.representations.ecgp.layout import (
-    MAIN,
-    NODES,
-    OUTPUTS,
-    PORTS,
-    fill,
-    function_in,
-    module_at,
-    node_at,
-    outputs_at,
-)
+from cgplib.engine import State, helper, inline, kernel, signed
+from cgplib.engine.code import UNSEEN, clone, is_active, prune
+from cgplib.engine.vectors import LINE, copy_line, count_above
+from cgplib.representations.ecgp.bodies import body_at
+from cgplib.representations.ecgp.changes import EVERYTHING, make_ancestor, outdated
+from cgplib.representations.ecgp.draft import redraft
+from cgplib.representations.ecgp.layout import NODES, fill, function_count, genes_between, node_link
 
-GRAPH, CALLER_FRAME, CALLER, KNOWN = range(4)  # positions in a frame
-FRAME, NEXT, LAST, ENTRY, DRAFT = range(5)  # positions in a row of the stack
+FEW = 32  # new instructions: each that is slotted in costs a pass over all the names
 
 
 @inline
-def _open_frame(frames: np.ndarray, frame: int, g: np.ndarray, graph: int) -> int:
-    """Returns where the next frame can start."""
-    frames[frame + GRAPH] = graph
-    after = frame + KNOWN + g[graph + NODES]
-    fill(frames, frame + KNOWN, after, 0)
-    return after
+def _forget(ecgp: State, start: int, stop: int) -> None:
+    for slot in range(start, stop):
+        ecgp.slots[ecgp.names[slot]] = UNSEEN
+
+
+@helper
+def _prune_draft(ecgp: State) -> None:
+    prune(ecgp.space, ecgp.draft)
+
+
+@helper
+def _slot_in(ecgp: State, slots: int) -> None:
+    """Write the draft to `space.code`, with each new instruction where its name puts it."""
+    draft, code, names, places = ecgp.draft, ecgp.space.code, ecgp.names, ecgp.places
+    stride, lines = ecgp.space.stride, (slots + LINE - 1) // LINE
+    for line in range(lines):
+        copy_line(ecgp.unmoved, places, line * LINE)
+    for new in range(ecgp.kept[0], slots):
+        name, below = names[new], 0
+        for line in range(lines):
+            below += count_above(names, places, line * LINE, name, slots)
+        ecgp.queue[new - ecgp.kept[0]], ecgp.slots[name] = below, UNSEEN
+    for new in range(ecgp.kept[0], slots):
+        places[new] = ecgp.queue[new - ecgp.kept[0]]
+    for node in range(slots - ecgp.inputs):
+        at, to = 1 + node * stride, 1 + (places[ecgp.inputs + node] - ecgp.inputs) * stride
+        code[to] = draft[at]
+        for k in range(1, stride):
+            code[to + k] = places[draft[at + k]]
+    for at in range(draft[0] - ecgp.space.outputs, signed(draft[0])):
+        code[at] = places[draft[at]]
+    code[0] = draft[0]
 
 
 @kernel
 def flatten(ecgp: State, g: np.ndarray) -> np.ndarray:
-    """Only what an output reaches is written out, each primitive after those that it reads."""
-    frames, code, stride = ecgp.frames, ecgp.space.code, ecgp.space.stride
-    stack, drafts = ecgp.stack, ecgp.drafts  # the primitives that wait for operands
-    free = _open_frame(frames, 0, g, MAIN)
-    end, next_slot, top, drafted = 1, ecgp.inputs, 0, 0
-    # The links being resolved are g[at:last], seen from the frame `home`.
-    home, at, entry = 0, outputs_at(ecgp, g, MAIN), 0
-    last = at + g[MAIN + OUTPUTS]
-    while True:
-        if at == last:  # all operands are known
-            if top == 0:
-                break
-            first = signed(stack[top - 1, DRAFT])
-            for k in range(stride):
-                code[end + k] = drafts[first + k] * (first + k < drafted)
-            frames[entry] = drafts[first] = next_slot
-            end, next_slot, drafted, top = end + stride, next_slot + 1, first + 1, top - 1
-            home, at = signed(stack[top, FRAME]), signed(stack[top, NEXT])
-            last, entry = signed(stack[top, LAST]), signed(stack[top, ENTRY])
-            continue
-        frame, link, at = home, signed(g[at]), at + 1
-        while True:
-            source = link // PORTS
-            if source < ecgp.first_node:
-                if frame == 0:  # a terminal
-                    drafts[drafted], drafted = source, drafted + 1
-                    break
-                link = signed(g[frames[frame + CALLER] + 1 + source])  # out of a module
-                frame = signed(frames[frame + CALLER_FRAME])
-                continue
-            node = source - ecgp.first_node
-            place, known = node_at(ecgp, frames[frame + GRAPH], node), frame + KNOWN + node
-            function = function_in(g[place])
-            if function >= ecgp.primitives:  # into a module
-                module = module_at(ecgp, function)
-                if frames[known] == 0:
-                    frames[known], frames[free + CALLER_FRAME] = free, frame
-                    frames[free + CALLER] = place
-                    free = _open_frame(frames, free, g, module)
-                frame = signed(frames[known])
-                link = signed(g[outputs_at(ecgp, g, module) + link % PORTS])
-            elif frames[known]:  # a primitive that is written out already
-                drafts[drafted], drafted = frames[known], drafted + 1
-                break
-            else:  # a new primitive: its operands come first
-                stack[top, FRAME], stack[top, NEXT], stack[top, LAST] = home, at, last
-                stack[top, ENTRY], stack[top, DRAFT] = entry, drafted
-                drafts[drafted], drafted, top = function, drafted + 1, top + 1
-                home, at, entry = frame, place + 1, known
-                last = at + ecgp.space.arities[function]
-                break
-    for k in range(drafted):
-        code[end + k] = drafts[k]
-    code[0] = end + drafted
-    return code
+    """What an output reaches, each primitive after those that it reads.
+
+    After `keep_draft`, that draft's primitives may come too, active or not.
+    """
+    slots, kept = redraft(ecgp, g, outdated(ecgp, g), False), ecgp.kept[0]
+    if slots == kept:
+        return ecgp.draft
+    if kept == ecgp.inputs or slots - kept > FEW:
+        _forget(ecgp, kept, slots)
+        _prune_draft(ecgp)
+    else:
+        _slot_in(ecgp, slots)
+    return ecgp.space.code
+
+
+@helper
+def _renumber(ecgp: State, slots: int) -> None:
+    """Keep only the draft's active names, and give them slots in order."""
+    _prune_draft(ecgp)
+    for slot in range(ecgp.inputs, slots):
+        if not is_active(ecgp.space, slot):
+            ecgp.slots[ecgp.names[slot]] = UNSEEN
+    first, last, slot = node_link(ecgp, 0, 0), node_link(ecgp, ecgp.nodes, 0), ecgp.inputs
+    for name in genes_between(ecgp, ecgp.slots, first, last, 0, slots):
+        ecgp.slots[name], ecgp.names[slot], slot = slot, name, slot + 1
+    ecgp.kept[0] = slot
+
+
+@helper
+def _redraft_noting_readers(ecgp: State, g: np.ndarray, outdated: int) -> int:
+    return redraft(ecgp, g, outdated, True)
+
+
+@helper
+def keep_draft(ecgp: State, g: np.ndarray) -> None:
+    """Expect offspring of g."""
+    if outdated(ecgp, g) == EVERYTHING:
+        _forget(ecgp, ecgp.inputs, ecgp.kept[0])
+        ecgp.kept[0] = ecgp.inputs
+    slots = _redraft_noting_readers(ecgp, g, outdated(ecgp, g))
+    if slots > ecgp.kept[0]:
+        _renumber(ecgp, slots)
+        fill(ecgp.readers, 0, signed(g[0]), 0)
+        for function in range(function_count(ecgp, g)):
+            ecgp.readers[body_at(ecgp, function) + NODES] = 0
+        _redraft_noting_readers(ecgp, g, EVERYTHING)
+    clone(ecgp.draft, ecgp.kept_draft)
+    make_ancestor(ecgp, g)

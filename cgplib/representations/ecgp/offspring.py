@@ -1,36 +1,49 @@
 """A first genotype, and the order in which the operators make an offspring."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from cgplib.engine import State, helper, kernel
-from cgplib.engine.random import below, two_draws
+from cgplib.engine import State, helper, inline, kernel, signed
+from cgplib.engine.instructions import count_ones
+from cgplib.engine.random import below, fill_draws, two_draws
+from cgplib.engine.vectors import SCAN, first_bits, within
 from cgplib.representations.ecgp.acquisition import (
     compress,
     compress_span,
     drop_unused_modules,
     expand,
 )
+from cgplib.representations.ecgp.bodies import outdate_bodies, write_primitive
+from cgplib.representations.ecgp.changes import outdated
+from cgplib.representations.ecgp.flatten import keep_draft
 from cgplib.representations.ecgp.layout import (
-    EMPTY,
+    FLAT_SIZE,
+    HEADER,
     INPUTS,
-    MAIN,
+    LEVEL,
     MODULES,
     NODES,
+    OUTDATED,
     OUTPUTS,
-    count_between,
+    end_of,
     fill,
-    function_count,
     head,
+    head_at,
     link,
+    main_at,
     module_at,
-    node_at,
     node_link,
-    outputs_at,
-    set_module_count,
+    open_graph,
 )
-from cgplib.representations.ecgp.point import random_link, redraw_genes
-from cgplib.representations.ecgp.ports import add_input, add_output, remove_input, remove_output
-from cgplib.representations.mutations import redraws
+from cgplib.representations.ecgp.links import reseed, settle
+from cgplib.representations.ecgp.point import draw_early, mutate_main, mutate_module
+from cgplib.representations.ecgp.ports import (
+    add_input,
+    add_output,
+    close_output_gaps,
+    remove_input,
+    remove_output,
+)
 
 OPERATORS = (
     "point_mutation",
@@ -51,41 +64,53 @@ def odds(probabilities: list[float]) -> dict[str, np.ndarray]:
     subsets = np.ones(1)
     for probability in probabilities[MODULE_MUTATION:]:
         subsets = np.append(subsets * (1 - probability), subsets * probability)
-    limits = {
-        "odds": np.array(probabilities),
-        "subset_odds": subsets.cumsum() / subsets.cumsum()[-1],
+    limits = np.pad(subsets.cumsum() / subsets.cumsum()[-1], (0, SCAN - len(subsets)), "edge")
+    return {
+        "odds": (np.array(probabilities) * 2**32).astype(np.int64),
+        "subset_odds": (limits * (2**32 - 1)).astype(np.uint32),
     }
-    return {name: (limit * 2**32).astype(np.int64) for name, limit in limits.items()}
+
+
+@helper
+def open_genotype(ecgp: State, g: np.ndarray, modules: int) -> None:
+    """Write the primitives, and make room for the modules and the main graph."""
+    g[MODULES] = modules
+    fill(g, OUTDATED, OUTDATED + 2, 2**32 - 1)  # it descends from no kept draft
+    for function in range(ecgp.primitives + modules):
+        module = module_at(ecgp, function)
+        open_graph(g, module, ecgp.most_outputs, ecgp.max_module_size, ecgp.module_links)
+        if function < ecgp.primitives:
+            write_primitive(ecgp, g, module, function)
+    main = main_at(ecgp, g)
+    open_graph(g, main, len(ecgp.ending), ecgp.nodes, ecgp.arity)
+    g[0], g[main + LEVEL], g[main + FLAT_SIZE] = end_of(g, main), 0, 0
 
 
 @kernel
 def create(ecgp: State, g: np.ndarray) -> None:
-    set_module_count(ecgp, g, 0)
-    fill(g, MAIN, ecgp.first_module, EMPTY)
-    g[MAIN + INPUTS], g[MAIN + NODES], g[MAIN + OUTPUTS] = ecgp.inputs, ecgp.nodes, len(ecgp.ending)
+    open_genotype(ecgp, g, 0)
+    main = main_at(ecgp, g)
+    g[main + INPUTS], g[main + NODES], g[main + OUTPUTS] = ecgp.inputs, ecgp.nodes, len(ecgp.ending)
     for node in range(ecgp.nodes):
-        at = node_at(ecgp, MAIN, node)
-        g[at] = head(below(ecgp.rng, ecgp.primitives), False)
-        for k in range(ecgp.arity):
-            g[at + 1 + k] = random_link(ecgp, g, MAIN, node)
+        g[head_at(g, main, node)] = head(below(ecgp.rng, ecgp.primitives), False)
     for k, slot in enumerate(ecgp.ending):
         to_node = node_link(ecgp, slot - ecgp.inputs, 0)
-        g[outputs_at(ecgp, g, MAIN) + k] = to_node if slot >= ecgp.inputs else link(slot, 0)
+        g[main + HEADER + k] = to_node if slot >= ecgp.inputs else link(ecgp, slot, 0)
+    reseed(ecgp, g)
+    settle(ecgp, g)
 
 
-@helper
+@inline
 def _apply(ecgp: State, g: np.ndarray, operator: int, function: int) -> None:
     """`function` is the module to work on, for the five operators that need one."""
-    if operator == POINT_MUTATION:
-        genes = count_between(g, node_at(ecgp, MAIN, 0), outputs_at(ecgp, g, MAIN), 0, EMPTY)
-        genes = ecgp.nodes * (1 + ecgp.arity) if ecgp.fixed_count else genes
-        redraw_genes(ecgp, g, MAIN, redraws(ecgp.rate, genes))
+    if operator == MODULE_MUTATION:
+        mutate_module(ecgp, g, module_at(ecgp, function))
+    elif operator == POINT_MUTATION:
+        mutate_main(ecgp, g)
     elif operator == COMPRESS:
         compress(ecgp, g)
     elif operator == EXPAND:
         expand(ecgp, g)
-    elif operator == MODULE_MUTATION:
-        redraw_genes(ecgp, g, module_at(ecgp, function), 1)
     elif operator == ADD_INPUT:
         add_input(ecgp, g, function)
     elif operator == REMOVE_INPUT:
@@ -94,31 +119,54 @@ def _apply(ecgp: State, g: np.ndarray, operator: int, function: int) -> None:
         add_output(ecgp, g, function)
     else:
         remove_output(ecgp, g, function)
+    if ecgp.depth > 1 and operator >= MODULE_MUTATION:  # the module may lie within others
+        close_output_gaps(ecgp, g)
+        outdate_bodies(ecgp, g, function)
+
+
+@inline
+def _mutate_modules(ecgp: State, g: np.ndarray) -> None:
+    first, count = ecgp.primitives, signed(g[MODULES])
+    if ecgp.one_module and count:
+        first, count = first + below(ecgp.rng, count), 1
+    draws = ecgp.draws
+    fill_draws(ecgp.rng, draws, count)  # one draw settles all five operators
+    for start in range(0, count, SCAN):
+        lucky = ~within(draws, start, 0, ecgp.subset_odds[0]) & first_bits(count - start)
+        while lucky:
+            k = start + signed(trailing_zeros(lucky))
+            lucky &= lucky - np.uint64(1)
+            subset = count_ones(within(ecgp.subset_odds, 0, 0, draws[k] + 1))  # limits passed
+            while subset:
+                _apply(ecgp, g, MODULE_MUTATION + trailing_zeros(subset), first + k)
+                subset &= subset - 1
 
 
 @kernel
 def mutate(ecgp: State, g: np.ndarray) -> None:
     """Make an offspring, or carry out the one `request` of somebody exploring the operators."""
-    operator, target, stop = ecgp.request
-    if operator == COMPRESS and stop:
+    reseed(ecgp, g)
+    operator, target, stop = ecgp.request[0], ecgp.request[1], ecgp.request[2]
+    if operator == ALL:
+        compress_draw, expand_draw = two_draws(ecgp.rng)
+        active = mutate_main(ecgp, g)
+        if compress_draw < ecgp.odds[COMPRESS]:
+            compress(ecgp, g)
+        if expand_draw < ecgp.odds[EXPAND]:
+            expand(ecgp, g)
+        _mutate_modules(ecgp, g)
+        draw_early(ecgp, g, active)
+    elif operator == COMPRESS and stop:
         compress_span(ecgp, g, target, stop)
-    elif operator != ALL:
-        _apply(ecgp, g, operator, target)
     else:
-        for operator in range(MODULE_MUTATION):
-            if two_draws(ecgp.rng)[0] < ecgp.odds[operator]:
-                _apply(ecgp, g, operator, 0)
-        first, after = ecgp.primitives, function_count(ecgp, g)
-        if ecgp.one_module and g[MODULES]:
-            first += below(ecgp.rng, g[MODULES])
-            after = first + 1
-        for function in range(first, after):
-            draw, subset = two_draws(ecgp.rng)[0], 0  # one draw settles all five operators
-            while draw >= ecgp.subset_odds[subset]:
-                subset += 1
-            for operator in range(MODULE_MUTATION, ALL if subset else 0):
-                if subset >> operator - MODULE_MUTATION & 1:
-                    _apply(ecgp, g, operator, function)
-    # The paper prunes the list when a winner is promoted. Each offspring has a list of its own
-    # here, so pruning it now comes to the same.
+        _apply(ecgp, g, operator, target)
+
+
+@kernel
+def promote(ecgp: State, g: np.ndarray) -> None:
+    """Complete an offspring that lives on. As in the paper, this is when the list is pruned."""
+    close_output_gaps(ecgp, g)
+    settle(ecgp, g)
     drop_unused_modules(ecgp, g)
+    if outdated(ecgp, g):
+        keep_draft(ecgp, g)

@@ -4,39 +4,43 @@ import numpy as np
 
 from cgplib.engine import State, helper, signed
 from cgplib.engine.random import below
-from cgplib.representations.ecgp.acquisition import holder, holders
+from cgplib.representations.ecgp.changes import outdate
 from cgplib.representations.ecgp.layout import (
     EMPTY,
-    HEAD,
+    GAP,
+    HEADER,
     INPUTS,
     NODES,
     OUTPUTS,
-    PORTS,
-    end_of,
-    function_in,
+    fit_main,
+    function_count,
+    genes_between,
+    head,
+    head_at,
+    holders,
     link,
-    links_between,
+    link_at,
     module_at,
     most_inputs,
     most_outputs,
-    move,
-    node_at,
     node_link,
-    outputs_at,
+    renumber,
 )
-from cgplib.representations.ecgp.point import node_of, redraw_link
-
-_DANGLING = HEAD - 1  # marks a link until all the others have been renumbered
+from cgplib.representations.ecgp.links import blank_links, draw_blanks, random_link
 
 
 @helper
 def _callers(ecgp: State, g: np.ndarray, graph: int, function: int) -> np.ndarray:
-    """The positions of the graph's nodes that stand for this module."""
-    found = 0
-    for node in range(signed(g[graph + NODES])):
-        ecgp.chosen[found] = node_at(ecgp, graph, node)
-        found += function_in(g[ecgp.chosen[found]]) == function
-    return ecgp.chosen[:found]
+    """The positions of the graph's heads that stand for this module."""
+    heads, low = head_at(g, graph, 0), head(function, False)
+    return genes_between(ecgp, g, heads, heads + g[graph + NODES], low, head(function + 1, False))
+
+
+@helper
+def _close_gap(g: np.ndarray, graph: int, gone: int, beyond: int, step: int) -> None:
+    """Links equal to `gone` are to be redrawn, and those up to `beyond` go down a step."""
+    blank_links(g, graph, gone, gone + 1)
+    renumber(g, graph, gone + step, beyond, -step)
 
 
 @helper
@@ -44,9 +48,7 @@ def add_input(ecgp: State, g: np.ndarray, function: int) -> None:
     module = module_at(ecgp, function)
     if g[module + INPUTS] < most_inputs(ecgp, g, module):
         g[module + INPUTS] += 1
-        for k in range(holders(ecgp, g)):
-            for at in _callers(ecgp, g, holder(ecgp, k), function):
-                redraw_link(ecgp, g, holder(ecgp, k), signed(at) + g[module + INPUTS])
+        fit_main(ecgp, g)
 
 
 @helper
@@ -57,40 +59,49 @@ def remove_input(ecgp: State, g: np.ndarray, function: int) -> None:
         return
     gone = below(ecgp.rng, inputs)
     g[module + INPUTS] -= 1
-    for at in range(node_at(ecgp, module, 0), outputs_at(ecgp, g, module)):
-        if g[at] == link(gone, 0):
-            redraw_link(ecgp, g, module, at)
-        elif link(gone, 0) < g[at] < node_link(ecgp, 0, 0):
-            g[at] -= link(1, 0)
-    for k in range(holders(ecgp, g)):
-        for at in _callers(ecgp, g, holder(ecgp, k), function):
-            for port in range(gone + 1, inputs):
-                g[at + port] = g[at + port + 1]
-            g[at + inputs] = EMPTY
+    _close_gap(g, module, link(ecgp, gone, 0), link(ecgp, inputs, 0), link(ecgp, 1, 0))
+    draw_blanks(ecgp, g, module)
+    for at in range(head_at(g, module, 0), link_at(g, module, 0, 0)):
+        outdate(ecgp, g, ecgp.readers[at])
+    for graph in holders(ecgp, g):
+        for caller in _callers(ecgp, g, graph, function):
+            node = caller - head_at(g, graph, 0)
+            for k in range(gone, inputs - 1):
+                g[link_at(g, graph, node, k)] = g[link_at(g, graph, node, k + 1)]
+            g[link_at(g, graph, node, inputs - 1)] = EMPTY
 
 
 @helper
 def add_output(ecgp: State, g: np.ndarray, function: int) -> None:
     module = module_at(ecgp, function)
     if g[module + OUTPUTS] < most_outputs(g, module):
-        redraw_link(ecgp, g, module, end_of(ecgp, g, module))
+        at = module + HEADER + g[module + OUTPUTS]
+        g[at] = random_link(ecgp, g, module, signed(g[module + NODES]), at)
         g[module + OUTPUTS] += 1
 
 
 @helper
 def remove_output(ecgp: State, g: np.ndarray, function: int) -> None:
+    """The port leaves a gap, since only a winner is worth renumbering the links to the others."""
     module = module_at(ecgp, function)
-    if g[module + OUTPUTS] <= 1:
-        return
-    gone = below(ecgp.rng, g[module + OUTPUTS])
-    move(g, outputs_at(ecgp, g, module) + gone + 1, end_of(ecgp, g, module), -1)
-    g[module + OUTPUTS] -= 1
-    for k in range(holders(ecgp, g)):
-        graph = holder(ecgp, k)
-        start, end = node_at(ecgp, graph, 0), end_of(ecgp, g, graph)
-        for caller in _callers(ecgp, g, graph, function):
-            low = node_link(ecgp, node_of(ecgp, g, graph, signed(caller)), gone)
-            for at in links_between(ecgp, g, signed(caller), end, low, low + PORTS - gone):
-                g[at] = _DANGLING if g[at] == low else g[at] - 1
-        for at in links_between(ecgp, g, start, end, _DANGLING, _DANGLING + 1):
-            redraw_link(ecgp, g, graph, at)
+    if g[module + OUTPUTS] > 1:
+        gone = g[module + GAP] = below(ecgp.rng, g[module + OUTPUTS])
+        g[module + HEADER + gone], g[module + OUTPUTS] = EMPTY, g[module + OUTPUTS] - 1
+        outdate(ecgp, g, ecgp.readers[module + HEADER + gone])
+
+
+@helper
+def close_output_gaps(ecgp: State, g: np.ndarray) -> None:
+    for function in range(ecgp.primitives, function_count(ecgp, g)):
+        module = module_at(ecgp, function)
+        gone, last = signed(g[module + GAP]), signed(g[module + OUTPUTS])
+        if gone == ecgp.most_outputs:
+            continue
+        for at in range(module + HEADER + gone, module + HEADER + last):
+            g[at] = g[at + 1]
+            outdate(ecgp, g, ecgp.readers[at + 1])
+        g[module + HEADER + last], g[module + GAP] = EMPTY, ecgp.most_outputs
+        for graph in holders(ecgp, g):
+            for caller in _callers(ecgp, g, graph, function):
+                low = node_link(ecgp, caller - head_at(g, graph, 0), 0)
+                _close_gap(g, graph, low + gone, low + last + 1, 1)

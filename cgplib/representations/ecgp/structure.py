@@ -18,7 +18,8 @@ import numpy as np
 
 from cgplib.engine import State
 from cgplib.representations.ecgp import layout
-from cgplib.representations.ecgp.layout import EMPTY, HEADER, MAIN, MODULES, PORTS
+from cgplib.representations.ecgp.layout import HEADER, HEADS, MODULES, NODE_GENES
+from cgplib.representations.ecgp.offspring import open_genotype
 
 Link = tuple[int, int]  # a source, and which of its outputs
 
@@ -74,26 +75,29 @@ def graphs_of(genes: np.ndarray) -> list[Graph]:
 
 
 def _positions(ecgp: State, modules: int) -> list[int]:
-    return [MAIN, *(layout.module_at(ecgp, ecgp.primitives + k) for k in range(modules))]
+    """Where the main graph lies, and then each module."""
+    return [layout.module_at(ecgp, ecgp.primitives + k) for k in (modules, *range(modules))]
 
 
 def read(ecgp: State, packed: np.ndarray) -> list[Graph]:
     g = packed.tolist()
 
     def graph(at: int) -> Graph:
-        inputs, count, outputs, level, flat_size = g[at : at + HEADER]
+        inputs, count, outputs, level, flat_size = g[at : at + HEADS]
 
-        def links(start: int, count: int) -> tuple[Link, ...]:
-            pairs = (divmod(gene, PORTS) for gene in g[start : start + count] if gene != EMPTY)
-            return tuple((s if s < inputs else s - ecgp.first_node + inputs, p) for s, p in pairs)
+        def link(gene: int) -> Link:
+            source, port = divmod(gene, layout.link(ecgp, 1, 0))
+            return source if source < inputs else source - ecgp.first_node + inputs, port
 
-        nodes = []
-        for place in (layout.node_at(ecgp, at, node) for node in range(count)):
-            function, original = int(layout.function_in(g[place])), layout.is_original(g[place])
-            kind = 0 if function < ecgp.primitives else 1 if original else 2
-            nodes.append(Node(function, kind, links(place + 1, ecgp.width - 1)))
-        bounds = (0, 0) if at == MAIN else (level, flat_size)
-        return Graph(inputs, tuple(nodes), links(layout.node_at(ecgp, at, count), outputs), *bounds)
+        def node(index: int) -> Node:
+            head = g[layout.head_at(g, at, index)]
+            function, original = int(layout.function_in(head)), layout.is_original(head)
+            places = range(layout.about(ecgp, g, at, index, layout.INPUTS))
+            links = tuple(link(g[layout.link_at(g, at, index, k)]) for k in places)
+            return Node(function, 0 if function < ecgp.primitives else 1 if original else 2, links)
+
+        ports = tuple(map(link, g[at + HEADER : at + HEADER + outputs]))
+        return Graph(inputs, tuple(map(node, range(count))), ports, level, flat_size)
 
     return [graph(at) for at in _positions(ecgp, g[MODULES])]
 
@@ -101,21 +105,28 @@ def read(ecgp: State, packed: np.ndarray) -> list[Graph]:
 def write(ecgp: State, graphs: Sequence[Graph]) -> np.ndarray:
     if fault := next(faults(ecgp, graphs), None):
         raise ValueError(f"not a valid ECGP genotype: {fault}")
-    g = np.full(layout.module_at(ecgp, ecgp.primitives + len(graphs) - 1), EMPTY, np.uint32)
-    layout.set_module_count(ecgp, g, len(graphs) - 1)
-    for at, graph in zip(_positions(ecgp, len(graphs) - 1), graphs, strict=True):
-        words = [graph.inputs, len(graph.nodes), len(graph.outputs), graph.level, graph.flat_size]
-        for function, kind, links in graph.nodes:
-            words += [layout.head(function, kind == 1), *_packed(ecgp, graph, links)]
-            words += [EMPTY] * (ecgp.width - 1 - len(links))
-        words += _packed(ecgp, graph, graph.outputs)
-        g[at : at + len(words)] = words
-    return g
+    main, *modules = graphs
+    positions = _positions(ecgp, len(modules))
+    g = [0] * (positions[0] + ecgp.main_length)
+    open_genotype(ecgp, g, len(modules))
+    graphs = [main._replace(level=0, flat_size=0), *modules]
+    for at, (inputs, nodes, outputs, *bounds) in zip(positions, graphs, strict=True):
+        g[at : at + HEADS] = inputs, len(nodes), len(outputs), *bounds
+    layout.fit_main(ecgp, g)
+    for at, graph in zip(positions, graphs, strict=True):
+        g[at + HEADER : at + HEADER + len(graph.outputs)] = _packed(ecgp, graph, graph.outputs)
+        for node, (function, kind, links) in enumerate(graph.nodes):
+            ports = g[layout.module_at(ecgp, function) + layout.OUTPUTS]
+            g[layout.head_at(g, at, node)] = layout.head(function, kind == 1) + 2 * ports
+            for k, gene in enumerate(_packed(ecgp, graph, links)):
+                g[layout.link_at(g, at, node, k)] = gene
+    g[NODE_GENES] = sum(1 + len(node.links) for node in main.nodes)
+    return np.array(g, np.uint32)
 
 
 def _packed(ecgp: State, graph: Graph, links: Sequence[Link]) -> list[int]:
     gap = ecgp.first_node - graph.inputs
-    return [layout.link(source + gap * (source >= graph.inputs), port) for source, port in links]
+    return [layout.link(ecgp, s + gap * (s >= graph.inputs), port) for s, port in links]
 
 
 def faults(ecgp: State, graphs: Sequence[Graph]) -> Iterator[str]:

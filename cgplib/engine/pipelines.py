@@ -1,7 +1,9 @@
-"""A numba pipeline in which computed indices never count from the end.
+"""Two changes to the way that numba compiles our kernels.
 
-Allowing for a negative `i` in `array[i]` costs a few instructions each time, and our kernels do
-little else. A constant index, as in `array[-1]`, works as usual.
+Computed indices never count from the end. Allowing for a negative `i` in `array[i]` costs a few
+instructions each time, and our kernels do little else. `array[-1]` works as usual.
+
+A helper stays a call. Copied into each caller it would crowd the hot loops, and compile slowly.
 """
 
 from typing import Any
@@ -10,7 +12,8 @@ from numba import types
 from numba.core import ir
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.typed_passes import NopythonTypeInference
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 
 
 def _unsigned(index: types.Type) -> types.Type:
@@ -36,9 +39,31 @@ class _UnsignedIndices(FunctionPass):
         return True
 
 
+class _ApartLower(Lower):
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self.builder.function.attributes.add("noinline")
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _ApartLowering(NativeLowering):
+    _name = "cgplib_apart_lowering"
+    lowering_class = _ApartLower
+
+
 class ForwardIndices(CompilerBase):
+    lowering: type = NativeLowering
+
     def define_pipelines(self) -> list:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(_UnsignedIndices, NopythonTypeInference)
+        pipeline.passes = [
+            (self.lowering if step is NativeLowering else step, about)
+            for step, about in pipeline.passes
+        ]
         pipeline.finalize()
         return [pipeline]
+
+
+class KeptApart(ForwardIndices):
+    lowering = _ApartLowering

@@ -35,7 +35,7 @@ dependencies:
   - pytest>=8
   - pytest-xdist>=3.6
   - ruff>=0.6
-  - pip
+  - pip>=24
   - pip:
       - playwright>=1.45  # conda-forge's package of this name is not the Python one
       - -e .

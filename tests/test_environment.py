@@ -13,7 +13,7 @@ def test_conda_and_pip_install_the_same_packages():
     python, *conda = conda
 
     assert python.startswith("python" + project["requires-python"])
-    assert {*conda, *pip["pip"]} - {"pip", "-e ."} == {
+    assert {*conda, *pip["pip"]} - {"-e ."} == {
         *project["dependencies"],
         *project["optional-dependencies"]["dask"],
         *pyproject["dependency-groups"]["dev"],

@@ -23,13 +23,12 @@ from numba.extending import (
     lower_builtin,
     lower_getattr_generic,
     models,
-    register_jitable,
     register_model,
     unbox,
 )
 from numba.np.arrayobj import populate_array
 
-from cgplib.engine.pipelines import ForwardIndices, KeptApart
+from cgplib.engine.pipelines import ForwardIndices, KeptApart, callable_from_kernels
 
 
 def _source_key() -> str:
@@ -62,13 +61,12 @@ def _options(function: Callable) -> dict[str, Any]:
 
 def helper(function: Callable) -> Any:
     """Mark a function that kernels call."""
-    options = {**_options(function), "pipeline_class": KeptApart, "forceinline": False}
-    return register_jitable(**options)(function)
+    return callable_from_kernels(function, {**_options(function), "pipeline_class": KeptApart})
 
 
 def inline(function: Callable) -> Any:
     """Mark a function that kernels call and that is too small to be worth a jump."""
-    return register_jitable(forceinline=True, **_options(function))(function)
+    return callable_from_kernels(function, {**_options(function), "forceinline": True})
 
 
 def kernel(function: Callable, variant: str = "", **options: Any) -> Any:

@@ -1,19 +1,24 @@
-"""Two changes to the way that numba compiles our kernels.
+"""Three changes to the way that numba compiles our kernels.
 
 Computed indices never count from the end. Allowing for a negative `i` in `array[i]` costs a few
 instructions each time, and our kernels do little else. `array[-1]` works as usual.
 
 A helper stays a call. Copied into each caller it would crowd the hot loops, and compile slowly.
+
+A function is compiled once, not again for each kind of caller.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from numba import types
 from numba.core import ir
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler import CompilerBase, DefaultPassBuilder, Flags
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.lowering import Lower
+from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
+from numba.core.typing.templates import infer, infer_global, make_overload_template
 
 
 def _unsigned(index: types.Type) -> types.Type:
@@ -67,3 +72,18 @@ class ForwardIndices(CompilerBase):
 
 class KeptApart(ForwardIndices):
     lowering = _ApartLowering
+
+
+def callable_from_kernels(function: Callable, options: dict[str, Any]) -> Callable:
+    """Like numba's `register_jitable`, whose callees inherit the options of each caller."""
+    options = {**options, "no_cpython_wrapper": True}
+    overload: Any = make_overload_template(function, lambda *_: function, options, False, "never")
+
+    class CompiledOnce(overload):
+        def _get_impl(self, args: Any, kws: Any) -> Any:
+            with ConfigStack().enter(Flags()):
+                return super()._get_impl(args, kws)
+
+    infer(CompiledOnce)
+    infer_global(function, types.Function(CompiledOnce))
+    return function

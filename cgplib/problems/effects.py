@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cgplib.engine import Kernel, State, helper, inline, kernel, signed
+from cgplib.engine import Kernel, State, inline, kernel, signed
 from cgplib.engine.code import SCORE, prune
 from cgplib.engine.instructions import count_ones
 
@@ -59,7 +59,7 @@ def _advance(world: State, shift: np.ndarray, x: int, y: int) -> None:
     shift[0], shift[1] = _wrap(shift[0] + x, world.width), _wrap(shift[1] + y, world.length)
 
 
-@helper
+@inline
 def _append(world: State, slot: int, heading: int, operand: int) -> None:
     """Add to a slot's effect that of running an operand from where the slot has got to."""
     facing = _wrap(heading + world.turns[slot], world.shift.shape[1])

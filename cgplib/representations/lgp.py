@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, inline, kernel
+from cgplib.engine import Kernel, State, inline, kernel, signed
 from cgplib.engine.code import DECODE
+from cgplib.engine.instructions import pick
 from cgplib.functions import Function
 from cgplib.program import Interface
 from cgplib.representations.base import MAX_NODES, Genotype
@@ -99,12 +100,18 @@ class LGP(FixedGenes):
 
 
 @inline
-def _read(genotype: np.ndarray, at: int, width: int, choices: int) -> tuple[int, int]:
-    """The number whose bits start at `at`, and where the next one starts."""
+def _bits(genotype: np.ndarray, at: int, width: int) -> int:
+    """The number whose bits start at `at`. Past the end they mean nothing."""
     value = 0
-    for bit in range(at, min(at + width, genotype[0] - 1)):
-        value = 2 * value + genotype[1 + bit]
-    return (value if value < choices else value % choices), at + width
+    for bit in range(width):
+        value = 2 * value + genotype[min(1 + at + bit, genotype[0] - 1)]
+    return value
+
+
+@inline
+def _read(genotype: np.ndarray, at: int, width: int, choices: int) -> tuple[int, int]:
+    """One of so many choices, and where the next number starts."""
+    return signed(np.uint32(_bits(genotype, at, width)) % np.uint32(choices)), at + width
 
 
 @kernel
@@ -122,10 +129,17 @@ def _decode(reader: State, genotype: np.ndarray) -> np.ndarray:
         target, at = _read(genotype, at, reader.register_bits, registers)
         operands[0], reader.fields[count, 0] = holds[target], target
         for k in range(1, len(operands)):
-            is_terminal, at = _read(genotype, at, 1, 2)
-            width = reader.terminal_bits if is_terminal else reader.register_bits
-            source, at = _read(genotype, at, width, space.terminals if is_terminal else registers)
-            operands[k] = source if is_terminal else holds[source]
+            # Both readings are made: a CPU could not guess which one the flag will call for.
+            is_terminal = _bits(genotype, at, 1) == 1
+            terminal, after_terminal = _read(
+                genotype, at + 1, reader.terminal_bits, space.terminals
+            )
+            register, after_register = _read(genotype, at + 1, reader.register_bits, registers)
+            source, at = (
+                pick(is_terminal, terminal, register),
+                pick(is_terminal, after_terminal, after_register),
+            )
+            operands[k] = pick(is_terminal, terminal, holds[register])
             reader.fields[count, k] = source + registers * is_terminal
         if at >= genotype[0]:  # the bits ran out midway
             break

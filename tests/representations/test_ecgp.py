@@ -181,6 +181,61 @@ def test_what_a_search_keeps_is_valid(problem, depth):
         assert meaning_of_program(genotype.program) == meaning_of_graphs(genotype)
 
 
+@given(genotypes(), seeds, st.sampled_from([0.0, 0.03, 0.3]))
+def test_every_offspring_decodes_from_the_kept_draft_to_what_it_means_once_complete(
+    parent, seed, odds
+):
+    """Losers too, which a search decodes with links undrawn and never completes."""
+    ecgp = replace(parent.representation, **dict.fromkeys(OPERATORS[1:], odds))
+    interface, parent = parent.interface, ecgp.own(parent)
+    kernels, others = (ecgp.kernels(interface, np.array([seed], np.uint64)) for _ in range(2))
+    winner, child = (parent.with_room(kernels.length) for _ in range(2))
+    kernels.promote(winner)
+    for offspring in range(40):
+        child[: winner[0]] = winner[: winner[0]]
+        kernels.mutate(child)
+        undecoded = child.copy()
+        decoded = cgp.Program.from_code(interface, kernels.decode(child))
+        others.promote(undecoded)
+        completed = cgp.Genotype(ecgp, interface, undecoded)
+        assert meaning_of_program(decoded) == meaning_of_graphs(completed)
+        if offspring % 3 == 0:
+            winner[: child[0]] = child[: child[0]]
+            kernels.promote(winner)
+            assert cgp.Genotype(ecgp, interface, winner) == completed
+            assert_valid(completed)
+
+
+@pytest.mark.parametrize("depth", [1, 3])
+@pytest.mark.parametrize("search", [cgp.OnePlusLambda(4), cgp.Tournament(8, 4)], ids=repr)
+def test_a_run_goes_on_from_its_bare_genes_as_if_it_had_never_stopped(search, depth):
+    """Its program has more instructions than a genotype has bits to mark outdated ones."""
+    problem, ecgp = problems.multiplier(4), cgp.ECGP(nodes=300, depth=depth, mutation=0.01)
+    whole, half = (
+        cgp.evolve(problem, ecgp, search=search, seed=1, max_generations=n) for n in (1200, 600)
+    )
+    best, *others = (ecgp.genotype(problem, g.genes) for g in (half.genotype, *half.population))
+    for start in (half, replace(half, genotype=best, population=tuple(others))):
+        rest = cgp.evolve(problem, start=start, max_generations=600)
+        assert (rest.genotype, rest.population) == (whole.genotype, whole.population)
+    assert whole.program.size > 64 and whole.error == problem.verify(whole.program)[0]
+
+
+@pytest.mark.parametrize("calls", range(200, 208))
+def test_a_run_cut_short_between_two_offspring_gives_a_complete_genotype(calls):
+    left = iter(range(calls, -1, -1))
+
+    def ever_better(program):
+        if error := next(left):
+            return float(error)
+        raise KeyboardInterrupt
+
+    problem = problems.simulation(ever_better, 2)
+    run = cgp.evolve(problem, cgp.ECGP(nodes=30, mutation=0.3, **BUSY), seed=calls)
+    assert (run.stop_reason, run.error) == ("interrupted", 1)
+    assert_valid(run.genotype)
+
+
 def test_a_first_genotype_has_no_modules_and_outputs_on_the_last_nodes():
     (main,) = graphs(cgp.ECGP(nodes=10).random(ADDER, 0))
     assert main.outputs == ((12, 0), (13, 0), (14, 0))

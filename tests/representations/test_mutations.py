@@ -1,6 +1,7 @@
 """Counts are held to about five standard errors, so no seed is a lucky one."""
 
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -117,3 +118,28 @@ def test_an_operator_that_breaks_a_rule_is_stopped():
         cgp.evolve(problems.even_parity(2), cgp.CGP(nodes=1, mutation=careless), seed=0)
     with pytest.raises(ValueError, match=r"must take \(genes, tools\)"):
         cgp.Operator(lambda genes: None)
+
+
+def splitmix(state):
+    while True:
+        x = state = (state + 0x9E3779B97F4A7C15) % 2**64
+        x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        x = (x ^ x >> 27) * 0x94D049BB133111EB % 2**64
+        yield state, divmod(x ^ x >> 31, 2**32)
+
+
+@pytest.mark.parametrize(("nodes", "rate", "count"), [(5, 0.0, 1), (100, 0.03, 9), (250, 1.0, 750)])
+def test_point_mutation_draws_ahead_just_what_it_would_draw_in_turn(nodes, rate, count):
+    graph, rng = cgp.CGP(nodes, levels_back=3, mutation=rate), np.array([7], np.uint64)
+    mutate, stream = graph.kernels(ADDER.interface, rng).mutate, splitmix(7)
+    child = graph.random(ADDER, 0).packed.copy()
+    expected = child[1:].tolist()
+    alleles = [graph.alleles(ADDER, gene) for gene in range(len(expected))]
+    for offspring in range(2000 // count + 1):
+        for _ in range(offspring % 3):  # as when a tournament draws in between
+            rng[0], _ = next(stream)
+        mutate(child)
+        for _, (where, what) in islice(stream, count):
+            gene = where * len(expected) >> 32
+            expected[gene] = alleles[gene][what * len(alleles[gene]) >> 32]
+        assert child[1:].tolist() == expected

@@ -85,6 +85,21 @@ def test_shortcuts_hold_through_long_plateaus(case, name):
     assert record(quick.result()) == record(plain.result())
 
 
+@pytest.mark.parametrize("case", ["one word", "two words"])
+@pytest.mark.parametrize("drift", [True, False])
+@pytest.mark.parametrize("offspring", [3, 5, 6, 8, 13])
+def test_broods_of_four_leave_the_trajectory_unchanged_for_any_lambda(case, offspring, drift):
+    search = cgp.OnePlusLambda(offspring, drift)
+    for problem in (CASES[case], problems.even_parity(2)):  # the second is solved mid-brood
+        quick, plain = (
+            cgp.Evolution(problem, cgp.CGP(40), search=search, seed=2, shortcuts=shortcuts)
+            for shortcuts in (True, False)
+        )
+        quick.advance(500)
+        plain.advance(500)
+        assert record(quick.result()) == record(plain.result())
+
+
 def test_the_search_is_the_papers_five_steps(pair):
     """A replay in Python from the same random numbers, decoding and scoring each child afresh."""
     evolution = cgp.Evolution(*pair, search=cgp.OnePlusLambda(4), seed=3)

@@ -111,12 +111,12 @@ def _make_module(ecgp: State, g: np.ndarray, module: int, start: int, stop: int)
 
 
 @helper
-def compress_span(ecgp: State, g: np.ndarray, start: int, stop: int) -> None:
+def compress(ecgp: State, g: np.ndarray, start: int, stop: int) -> None:
     """Replace nodes start to stop - 1 with a type I node, unless a bound forbids it."""
     module, function, level = main_at(ecgp, g), function_count(ecgp, g), 1
     for node in range(start, stop):
         level = max(level, 1 + about(ecgp, g, module, node, LEVEL))
-    if level > ecgp.depth or g[MODULES] == ecgp.max_modules:
+    if start == stop or level > ecgp.depth or g[MODULES] == ecgp.max_modules:
         return
     size = flat_size(ecgp, g, module, start, stop)
     if size > ecgp.max_flat_size:
@@ -139,12 +139,14 @@ def compress_span(ecgp: State, g: np.ndarray, start: int, stop: int) -> None:
         g[link_at(g, main, start, k)] = ecgp.outer[k]
 
 
-@helper
-def compress(ecgp: State, g: np.ndarray) -> None:
+@inline
+def random_span(ecgp: State, g: np.ndarray) -> tuple[int, int]:
+    """Where to compress. The span is empty if the length drawn is more than there are nodes."""
     length, nodes = 2 + below(ecgp.rng, ecgp.max_module_size - 1), g[main_at(ecgp, g) + NODES]
-    if length <= nodes:
-        start = below(ecgp.rng, nodes - length + 1)
-        compress_span(ecgp, g, start, start + length)
+    if length > nodes:
+        return 0, 0
+    start = below(ecgp.rng, nodes - length + 1)
+    return start, start + length
 
 
 @helper

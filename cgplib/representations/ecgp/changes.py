@@ -36,10 +36,17 @@ def outdate(ecgp: State, g: np.ndarray, instructions: int) -> None:
 
 
 @inline
+def _fingerprint(numbers: np.ndarray, count: int, salt: np.uint64) -> np.uint64:
+    total = salt
+    for at in range(count):
+        total += scramble(salt + np.uint64(at + 1 << 32 | numbers[at]))
+    return total
+
+
+@inline
 def make_ancestor(ecgp: State, g: np.ndarray) -> None:
-    fingerprint = np.uint64(0)
-    for at in range(signed(g[0])):
-        fingerprint += scramble(np.uint64(at + 1 << 32 | g[at]))
-    ecgp.ancestor[0] = fingerprint
-    _set_word(g, ANCESTOR, signed(fingerprint))
+    """The fingerprint covers the draft's names too: another run may have numbered them otherwise."""
+    of_names = _fingerprint(ecgp.names, ecgp.kept[0], np.uint64(0))
+    ecgp.ancestor[0] = _fingerprint(g, signed(g[0]), of_names)
+    _set_word(g, ANCESTOR, ecgp.ancestor[0])
     _set_word(g, OUTDATED, 0)

@@ -9,9 +9,9 @@ from cgplib.engine.random import below, fill_draws, two_draws
 from cgplib.engine.vectors import SCAN, first_bits, within
 from cgplib.representations.ecgp.acquisition import (
     compress,
-    compress_span,
     drop_unused_modules,
     expand,
+    random_span,
 )
 from cgplib.representations.ecgp.bodies import outdate_bodies, write_primitive
 from cgplib.representations.ecgp.changes import outdated
@@ -100,17 +100,10 @@ def create(ecgp: State, g: np.ndarray) -> None:
     settle(ecgp, g)
 
 
-@inline
-def _apply(ecgp: State, g: np.ndarray, operator: int, function: int) -> None:
-    """`function` is the module to work on, for the five operators that need one."""
+@helper
+def _change_module(ecgp: State, g: np.ndarray, operator: int, function: int) -> None:
     if operator == MODULE_MUTATION:
         mutate_module(ecgp, g, module_at(ecgp, function))
-    elif operator == POINT_MUTATION:
-        mutate_main(ecgp, g)
-    elif operator == COMPRESS:
-        compress(ecgp, g)
-    elif operator == EXPAND:
-        expand(ecgp, g)
     elif operator == ADD_INPUT:
         add_input(ecgp, g, function)
     elif operator == REMOVE_INPUT:
@@ -119,7 +112,7 @@ def _apply(ecgp: State, g: np.ndarray, operator: int, function: int) -> None:
         add_output(ecgp, g, function)
     else:
         remove_output(ecgp, g, function)
-    if ecgp.depth > 1 and operator >= MODULE_MUTATION:  # the module may lie within others
+    if ecgp.depth > 1:  # the module may lie within others
         close_output_gaps(ecgp, g)
         outdate_bodies(ecgp, g, function)
 
@@ -138,7 +131,7 @@ def _mutate_modules(ecgp: State, g: np.ndarray) -> None:
             lucky &= lucky - np.uint64(1)
             subset = count_ones(within(ecgp.subset_odds, 0, 0, draws[k] + 1))  # limits passed
             while subset:
-                _apply(ecgp, g, MODULE_MUTATION + trailing_zeros(subset), first + k)
+                _change_module(ecgp, g, MODULE_MUTATION + trailing_zeros(subset), first + k)
                 subset &= subset - 1
 
 
@@ -146,20 +139,19 @@ def _mutate_modules(ecgp: State, g: np.ndarray) -> None:
 def mutate(ecgp: State, g: np.ndarray) -> None:
     """Make an offspring, or carry out the one `request` of somebody exploring the operators."""
     reseed(ecgp, g)
-    operator, target, stop = ecgp.request[0], ecgp.request[1], ecgp.request[2]
-    if operator == ALL:
-        compress_draw, expand_draw = two_draws(ecgp.rng)
-        active = mutate_main(ecgp, g)
-        if compress_draw < ecgp.odds[COMPRESS]:
-            compress(ecgp, g)
-        if expand_draw < ecgp.odds[EXPAND]:
-            expand(ecgp, g)
+    only, target, stop = ecgp.request[0], ecgp.request[1], ecgp.request[2]
+    compress_draw, expand_draw = two_draws(ecgp.rng)
+    active = mutate_main(ecgp, g) if only in (ALL, POINT_MUTATION) else 0
+    if only == COMPRESS or (only == ALL and compress_draw < ecgp.odds[COMPRESS]):
+        start, stop = (target, stop) if stop else random_span(ecgp, g)
+        compress(ecgp, g, start, stop)
+    if only == EXPAND or (only == ALL and expand_draw < ecgp.odds[EXPAND]):
+        expand(ecgp, g)
+    if only == ALL:
         _mutate_modules(ecgp, g)
-        draw_early(ecgp, g, active)
-    elif operator == COMPRESS and stop:
-        compress_span(ecgp, g, target, stop)
-    else:
-        _apply(ecgp, g, operator, target)
+    elif only >= MODULE_MUTATION:
+        _change_module(ecgp, g, only, target)
+    draw_early(ecgp, g, active)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Machine instructions that numba has no word for. LLVM stands in for any that a CPU lacks."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -21,6 +22,19 @@ def data_of(context: Any, builder: Any, kind: Any, array: Any, element: Any) -> 
 def repeat(builder: Any, value: Any, width: int) -> Any:
     one = builder.insert_element(ir.VectorType(value.type, width)(None), value, WORD(0))
     return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), width)(None))
+
+
+def call_llvm(builder: Any, name: str, *arguments: Any) -> Any:
+    """Call one of LLVM's own functions, whose result is of its first argument's type."""
+    kind = ir.FunctionType(arguments[0].type, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    return builder.call(function, arguments)
+
+
+def gate_of(builder: Any, x: Any, y: Any, mask: Callable[[int], Any]) -> Any:
+    """Every two-input gate is an XOR of some of x&y, x, y and 1. `mask` says which, for each."""
+    with_x, without_x = (builder.xor(builder.and_(y, mask(t)), mask(t + 1)) for t in (0, 2))
+    return builder.xor(builder.and_(x, with_x), without_x)
 
 
 @intrinsic
@@ -120,8 +134,7 @@ def apply_gate(
 ) -> Any:
     """values[out] = gate(values[a], values[b]), for rows of a constant number of `words`.
 
-    Every two-input gate is an XOR of some of a&b, a, b and 1. `terms[gate]` has a mask for each,
-    so there is no branch on the gate's kind for the CPU to guess wrong.
+    `terms[gate]` has the masks for `gate_of`, so there is no branch for the CPU to guess wrong.
     """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -134,9 +147,7 @@ def apply_gate(
         def mask(term: int) -> Any:
             return repeat(builder, builder.load(builder.gep(table, [args[6], WORD(term)])), width)
 
-        with_x, without_x = (builder.xor(builder.and_(y, mask(t)), mask(t + 1)) for t in (0, 2))
-        result = builder.xor(builder.and_(x, with_x), without_x)
-        builder.store(result, builder.gep(rows, [args[2]]), align=8)
+        builder.store(gate_of(builder, x, y, mask), builder.gep(rows, [args[2]]), align=8)
         return context.get_dummy_value()
 
     return types.none(words, values, *[types.int64] * 3, terms, types.int64), generate

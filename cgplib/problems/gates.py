@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from cgplib.engine import Fixed, Kernel, State, inline, kernel
+from cgplib.engine.broods import BROOD, apply_gates, interleave
 from cgplib.engine.code import SCORE, SCORE_BROOD, prune, take_hint
 from cgplib.engine.instructions import apply_gate, count_ones
 from cgplib.engine.machine import aligned
-from cgplib.engine.vectors import BROOD, LINE, apply_gates, interleave
+from cgplib.engine.vectors import LINE
 from cgplib.functions import Function
 from cgplib.program import Interface
 
@@ -110,7 +111,7 @@ def gate_brood_scorer(
 
 @cache
 def _term_users(functions: tuple[Function, ...]) -> dict[str, Fixed]:
-    """For each term, a bit for the gates that have it.
+    """For each term, a bit for each gate that has it, as `apply_gates` takes them.
 
     Built into the machine code, so that a term which all gates have, or none, costs no test.
     """

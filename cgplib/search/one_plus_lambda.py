@@ -7,10 +7,10 @@ from numba import types
 
 from cgplib import checks
 from cgplib.engine import Kernel, State, kernel
+from cgplib.engine.broods import BROOD
 from cgplib.engine.code import clone
 from cgplib.engine.instructions import pick
 from cgplib.engine.machine import aligned
-from cgplib.engine.vectors import BROOD
 from cgplib.problems import Problem
 from cgplib.representations import Representation
 from cgplib.search.base import ADVANCE, Search, end_generation, evaluate

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 import cgplib as cgp
 from cgplib import problems
+from cgplib.engine.broods import BROOD
 from cgplib.engine.compiling import address_of
-from cgplib.engine.vectors import BROOD, LINE, SCAN, count_above, within
+from cgplib.engine.vectors import LINE, count_above, find_between
 from cgplib.functions import FUNCTIONS
 
 GATES = [f.name for f in FUNCTIONS.values() if f.kind == "boolean" and f.arity <= 2]
@@ -15,8 +16,8 @@ genes = st.integers(0, 2**32 - 1) | st.integers(0, 20)
 
 
 @numba.njit
-def call_within(*arguments):
-    return within(*arguments)
+def call_find_between(*arguments):
+    return find_between(*arguments)
 
 
 @numba.njit
@@ -24,11 +25,14 @@ def call_count_above(*arguments):
     return count_above(*arguments)
 
 
-@given(st.lists(genes, min_size=SCAN + 3, max_size=SCAN + 3), genes, genes)
-def test_within_has_a_bit_for_each_gene_in_the_range(values, a, b):
+@given(st.lists(genes, max_size=3 * LINE), st.integers(0, 5), genes, genes)
+def test_find_between_lists_the_genes_in_a_range(values, start, a, b):
     low, high = sorted((a, b))
-    expected = sum((low <= value < high) << k for k, value in enumerate(values[3:]))
-    assert call_within(np.array(values, np.uint32), 3, low, high) == expected
+    padded, found = np.array(values + [low] * 2 * LINE, np.uint32), np.zeros(4 * LINE, np.uint32)
+    count = call_find_between(padded, start, len(values), low, high, found)
+    assert found[:count].tolist() == [
+        k for k in range(start, len(values)) if low <= values[k] < high
+    ]
 
 
 @given(st.lists(genes, min_size=2 * LINE, max_size=2 * LINE), genes, st.integers(LINE, 3 * LINE))

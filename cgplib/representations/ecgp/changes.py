@@ -45,7 +45,7 @@ def _fingerprint(numbers: np.ndarray, count: int, salt: np.uint64) -> np.uint64:
 
 @inline
 def make_ancestor(ecgp: State, g: np.ndarray) -> None:
-    """The fingerprint covers the draft's names too: another run may have numbered them otherwise."""
+    """The fingerprint covers the draft's names too, which another run may number otherwise."""
     of_names = _fingerprint(ecgp.names, ecgp.kept[0], np.uint64(0))
     ecgp.ancestor[0] = _fingerprint(g, signed(g[0]), of_names)
     _set_word(g, ANCESTOR, ecgp.ancestor[0])

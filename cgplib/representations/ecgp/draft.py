@@ -11,7 +11,6 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from cgplib.engine import State, helper, inline, signed
 from cgplib.engine.code import clone
 from cgplib.engine.instructions import pick
-from cgplib.engine.vectors import first_bits
 from cgplib.representations.ecgp.bodies import body_at, write_bodies
 from cgplib.representations.ecgp.changes import BITS, OUTPUTS_BIT
 from cgplib.representations.ecgp.layout import (
@@ -91,7 +90,7 @@ def _queue(ecgp: State, outdated: int) -> int:
     """List the kept slots that have these bits, and count them."""
     count, kept = 0, ecgp.kept[0]
     for first in range(ecgp.inputs, kept, BITS):
-        bits = np.uint64(outdated) & first_bits(kept - first)
+        bits = np.uint64(outdated) & ~np.uint64(0) >> np.uint64(max(0, first + BITS - kept))
         while bits:
             ecgp.queue[count], count = first + signed(trailing_zeros(bits)), count + 1
             bits &= bits - np.uint64(1)

@@ -13,11 +13,10 @@ needs are EMPTY. A graph is named by its position in `g`.
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from cgplib.engine import State, helper, inline, signed
 from cgplib.engine.instructions import move_genes
-from cgplib.engine.vectors import LINE, SCAN, within
+from cgplib.engine.vectors import LINE, find_between
 
 # Positions in g. links.py explains SEED, and changes.py the two words of 64 bits after it.
 MODULES, NODE_GENES, SEED, ANCESTOR, OUTDATED, FUNCTIONS = 1, 2, 3, 4, 6, LINE
@@ -175,14 +174,7 @@ def genes_between(
     ecgp: State, g: np.ndarray, start: int, stop: int, low: int, high: int
 ) -> np.ndarray:
     """The positions in g[start:stop] whose values lie in range(low, high)."""
-    found = 0
-    for first in range(start, stop, SCAN):
-        matches = within(g, first, low, high)
-        while matches:
-            ecgp.found[found] = first + signed(trailing_zeros(matches))
-            found += ecgp.found[found] < stop
-            matches &= matches - np.uint64(1)
-    return ecgp.found[:found]
+    return ecgp.found[: find_between(g, start, stop, low, high, ecgp.found)]
 
 
 @helper

@@ -4,9 +4,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from cgplib.engine import State, helper, inline, kernel, signed
-from cgplib.engine.instructions import count_ones
 from cgplib.engine.random import below, fill_draws, two_draws
-from cgplib.engine.vectors import SCAN, first_bits, within
+from cgplib.engine.vectors import LINE, find_between
 from cgplib.representations.ecgp.acquisition import (
     compress,
     drop_unused_modules,
@@ -64,7 +63,7 @@ def odds(probabilities: list[float]) -> dict[str, np.ndarray]:
     subsets = np.ones(1)
     for probability in probabilities[MODULE_MUTATION:]:
         subsets = np.append(subsets * (1 - probability), subsets * probability)
-    limits = np.pad(subsets.cumsum() / subsets.cumsum()[-1], (0, SCAN - len(subsets)), "edge")
+    limits = subsets.cumsum() / subsets.cumsum()[-1]
     return {
         "odds": (np.array(probabilities) * 2**32).astype(np.int64),
         "subset_odds": (limits * (2**32 - 1)).astype(np.uint32),
@@ -122,17 +121,13 @@ def _mutate_modules(ecgp: State, g: np.ndarray) -> None:
     first, count = ecgp.primitives, signed(g[MODULES])
     if ecgp.one_module and count:
         first, count = first + below(ecgp.rng, count), 1
-    draws = ecgp.draws
-    fill_draws(ecgp.rng, draws, count)  # one draw settles all five operators
-    for start in range(0, count, SCAN):
-        lucky = ~within(draws, start, 0, ecgp.subset_odds[0]) & first_bits(count - start)
-        while lucky:
-            k = start + signed(trailing_zeros(lucky))
-            lucky &= lucky - np.uint64(1)
-            subset = count_ones(within(ecgp.subset_odds, 0, 0, draws[k] + 1))  # limits passed
-            while subset:
-                _change_module(ecgp, g, MODULE_MUTATION + trailing_zeros(subset), first + k)
-                subset &= subset - 1
+    luck, limits = ecgp.luck, ecgp.subset_odds
+    for k in range(find_between(luck, 0, count, limits[0], limits[-1], ecgp.lucky)):
+        module = signed(ecgp.lucky[k])
+        subset = find_between(limits, 0, 2 * LINE, 0, luck[module] + 1, ecgp.found)  # limits passed
+        while subset:
+            _change_module(ecgp, g, MODULE_MUTATION + trailing_zeros(subset), first + module)
+            subset &= subset - 1
 
 
 @kernel
@@ -141,6 +136,8 @@ def mutate(ecgp: State, g: np.ndarray) -> None:
     reseed(ecgp, g)
     only, target, stop = ecgp.request[0], ecgp.request[1], ecgp.request[2]
     compress_draw, expand_draw = two_draws(ecgp.rng)
+    # One draw settles all five operators for a module, and compress may add one more.
+    fill_draws(ecgp.rng, ecgp.luck, g[MODULES] + 1)
     active = mutate_main(ecgp, g) if only in (ALL, POINT_MUTATION) else 0
     if only == COMPRESS or (only == ALL and compress_draw < ecgp.odds[COMPRESS]):
         start, stop = (target, stop) if stop else random_span(ecgp, g)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cgplib.engine import State
 from cgplib.engine.code import UNSEEN
-from cgplib.engine.vectors import LINE, SCAN
+from cgplib.engine.vectors import LINE
 from cgplib.program import Interface
 from cgplib.representations.cgp import last_slots
 from cgplib.representations.ecgp.layout import FUNCTIONS, HEADER
@@ -66,13 +66,15 @@ def state(ecgp: ECGP, interface: Interface, rng: np.ndarray) -> State:
         body_length=body_length,
         first_node=first_node,
         port_bits=port_bits,
-        length=length + SCAN,
+        length=length + LINE,
         capacity=capacity,
         rate=float(ecgp.mutation.rate),
         **odds([1.0, *(getattr(ecgp, name) for name in OPERATORS[1:])]),
         **{reading: reading == ecgp.reading for reading in READINGS},
         request=np.array([ALL, 0, 0]),
-        draws=_room(3 * main_length + max_modules + SCAN),
+        draws=_room(3 * main_length),
+        luck=_room(max_modules),
+        lucky=_room(max_modules),
         chosen=_room(3 * main_length),
         found=_room(max(main_length, module_length, capacity)),
         outer=_room(most_inputs),
@@ -86,7 +88,7 @@ def state(ecgp: ECGP, interface: Interface, rng: np.ndarray) -> State:
 
 def _drafts(interface: Interface, capacity: int, names: int, port_bits: int) -> dict:
     space, terminals = interface.workspace(capacity), interface.terminals
-    slots = np.full(names + SCAN, UNSEEN, np.uint32)
+    slots = np.full(names + LINE, UNSEEN, np.uint32)
     slots[: terminals << port_bits : 1 << port_bits] = range(terminals)
     unmoved = np.arange(terminals + capacity + LINE, dtype=np.uint32)
     draft, kept_draft = np.zeros((2, len(space.code)), np.uint32)
@@ -107,7 +109,7 @@ def _drafts(interface: Interface, capacity: int, names: int, port_bits: int) -> 
 
 def _room(count: int) -> np.ndarray:
     """With some to spare, for steps that work on many at once."""
-    return np.empty(count + SCAN, np.uint32)
+    return np.empty(count + LINE, np.uint32)
 
 
 def _graph_length(outputs: int, nodes: int, links: int) -> int:

@@ -110,24 +110,26 @@ def gate_brood_scorer(
 
 
 @cache
-def _term_users(functions: tuple[Function, ...]) -> dict[str, Fixed]:
-    """For each term, a bit for each gate that has it, as `apply_gates` takes them.
-
-    Built into the machine code, so that a term which all gates have, or none, costs no test.
-    """
-    return {
-        name: Fixed(-1 if users.all() else sum(1 << 63 - int(gate) for gate in users.nonzero()[0]))
-        for name, users in zip(
-            ("both", "first", "second", "one"), gate_terms(functions).T, strict=True
-        )
-    }
+def _term_users(functions: tuple[Function, ...]) -> dict[str, Any]:
+    """For each term, a bit for each gate that has it, as `apply_gates` takes them."""
+    terms = gate_terms(functions)
+    bits = np.uint64(2**63) >> np.arange(len(functions), dtype=np.uint64)
+    # AND, NAND, OR and NOR differ in only two ways, and so need only two masks.
+    two_masks = terms[:, 0].all() and (terms[:, 1] == terms[:, 2]).all()
+    return {"users": (terms.T & bits).sum(axis=1).view(np.int64), "two_masks": Fixed(two_masks)}
 
 
 @cache
 def _brood_scorer(width: int) -> Any:
     def score(circuits: State, codes: np.ndarray, errors: np.ndarray) -> None:
         values, genes, outputs = circuits.values, circuits.genes, len(circuits.wanted)
-        terms = circuits.both, circuits.first, circuits.second, circuits.one
+        both, first, second, one = (
+            circuits.users[0],
+            circuits.users[1],
+            circuits.users[2],
+            circuits.users[3],
+        )
+        terms = (-1, first, first, one) if circuits.two_masks else (both, first, second, one)
         last, needed = codes[0, 0] - outputs, 0
         for k in range(outputs):
             for lane in range(BROOD):

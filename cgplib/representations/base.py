@@ -28,8 +28,9 @@ class Kernels(NamedTuple):
     decode: Kernel
     length: int  # of the array that holds a genotype
     capacity: int  # the most instructions that a genotype decodes to
-    # Completes an offspring that lives on, so that `mutate` may leave undone what a loser does
-    # not need. It must not change the program, nor draw from the run's generator.
+    # `mutate` in two steps, for a search in which most offspring lose: `sketch` does enough to
+    # decode one. `promote` does the rest, and neither changes its program nor draws a number.
+    sketch: Kernel | None = None
     promote: Kernel | None = None
 
 
@@ -112,8 +113,6 @@ class Genotype:
         kernels = self.representation.kernels(self.interface, seeded(seed))
         child = self.with_room(kernels.length)
         kernels.mutate(child)
-        if kernels.promote:
-            kernels.promote(child)
         return Genotype(self.representation, self.interface, child)
 
     def with_room(self, length: int) -> np.ndarray:

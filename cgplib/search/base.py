@@ -57,10 +57,11 @@ def _complete_already(_: State, genotype: np.ndarray) -> None:
 def run_state(
     kernels: Kernels, score: Kernel, rng: np.ndarray, kept: int, shortcuts: bool
 ) -> State:
-    best, child = aligned(2, kernels.length + -kernels.length % LINE, np.uint32)
+    best, parent, child = aligned(3, kernels.length + -kernels.length % LINE, np.uint32)
     return State(
         create=kernels.create,
         mutate=kernels.mutate,
+        sketch=kernels.sketch or kernels.mutate,
         promote=kernels.promote or Kernel(_complete_already, State(), CHANGE),
         decode=kernels.decode,
         decodes=kernels.decode.function is not as_it_is,
@@ -69,6 +70,7 @@ def run_state(
         shortcuts=shortcuts,
         rng=rng,
         best=best,
+        parent=parent,
         child=child,
         population=np.zeros((kept, kernels.length), np.uint32),
         errors=np.zeros(kept),

@@ -43,15 +43,14 @@ class OnePlusLambda(Search):
         size = BROOD if len(run.best) <= SHORT else 1
         at_once = run.shortcuts and not run.decodes and min(size, self.offspring) > BROOD // 2
         score = problem.brood_scorer(run.capacity) if at_once else None
-        rows = aligned(1 + size, len(run.best), np.uint32)
-        parent, brood = rows[0], rows[1:]
+        brood = aligned(size, len(run.best), np.uint32)
         if score:
             together = State(run=run, brood=brood, score=score, errors=np.zeros(BROOD, np.int64))
             select = Kernel(_select_at_once, together, SELECT)
         else:
             select = Kernel(_select_in_turn, State(run=run, brood=brood), SELECT)
         settings = {"offspring": self.offspring, "drift": bool(self.drift)}
-        search = State(run=run, parent=parent, brood=brood, select=select, **settings)
+        search = State(run=run, brood=brood, select=select, **settings)
         return Kernel(_advance, search, ADVANCE)
 
 
@@ -61,8 +60,8 @@ def _advance(search: State, generations: int) -> None:
     run, best, brood, replaced = search.run, search.run.tally[0], search.brood, True
     for _ in range(generations):
         if replaced:
-            run.promote(run.best)
-            clone(run.best, search.parent)
+            run.promote(run.best)  # an offspring is only sketched until it has won
+            clone(run.best, run.parent)
         parent_error, replaced = best.error, False
         to_beat = parent_error if search.drift else np.nextafter(parent_error, -np.inf)
         to_make = search.offspring
@@ -70,8 +69,8 @@ def _advance(search: State, generations: int) -> None:
             # Steps 2 and 3: mutate the parent to make each offspring, a brood at a time.
             size = min(len(brood), to_make)
             for k in range(size):
-                clone(search.parent, brood[k])
-                run.mutate(brood[k])
+                clone(run.parent, brood[k])
+                run.sketch(brood[k])
             # Step 4: the best wins, and in a tie an offspring beats the parent. The offspring
             # are drawn alike, so the last of several equals is a random one.
             replaced |= search.select(size, min(to_beat, best.error))

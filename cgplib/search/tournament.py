@@ -59,7 +59,6 @@ def _advance(search: State, rounds: int) -> None:
             winner, loser = ranked[k], ranked[len(ranked) - 1 - k]
             copy(run.population[winner], run.population[loser])
             run.mutate(run.population[loser])
-            run.promote(run.population[loser])
             run.errors[loser] = evaluate(run, run.population[loser], np.inf)
         if end_generation(run, error_before):
             return

@@ -193,7 +193,7 @@ def test_every_offspring_decodes_from_the_kept_draft_to_what_it_means_once_compl
     kernels.promote(winner)
     for offspring in range(40):
         child[: winner[0]] = winner[: winner[0]]
-        kernels.mutate(child)
+        kernels.sketch(child)
         undecoded = child.copy()
         decoded = cgp.Program.from_code(interface, kernels.decode(child))
         others.promote(undecoded)

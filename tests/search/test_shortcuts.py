@@ -111,8 +111,6 @@ def test_the_search_is_the_papers_five_steps(pair):
         children = [parent.with_room(kernels.length) for _ in range(4)]
         for genes in children:
             kernels.mutate(genes)
-            if kernels.promote:
-                kernels.promote(genes)
             child = cgp.Genotype(run.representation, problem.interface, genes)
             if (score := problem.error(child.program)) <= error:
                 parent, error = child, score

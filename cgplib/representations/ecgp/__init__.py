@@ -20,6 +20,7 @@ from cgplib.representations.ecgp.offspring import (
     create,
     mutate,
     promote,
+    sketch,
 )
 from cgplib.representations.ecgp.state import READINGS, state
 from cgplib.representations.ecgp.structure import Graph, Node
@@ -68,13 +69,14 @@ class ECGP(Representation):
 
     def kernels(self, interface: Interface, rng: np.ndarray) -> Kernels:
         ecgp = state(self, interface, rng)
+        steps = {"sketch": Kernel(sketch, ecgp, CHANGE), "promote": Kernel(promote, ecgp, CHANGE)}
         return Kernels(
             Kernel(create, ecgp, CHANGE),
-            Kernel(mutate, ecgp, CHANGE),
+            Kernel(mutate, State(**steps), CHANGE),
             Kernel(flatten, ecgp, DECODE),
             length=ecgp.length,
             capacity=ecgp.capacity,
-            promote=Kernel(promote, ecgp, CHANGE),
+            **steps,
         )
 
     def pack(self, interface: Interface, genes: np.ndarray) -> np.ndarray:
@@ -134,7 +136,7 @@ class ECGP(Representation):
             checks.whole_number("the span's start", span.start, 0, len(main.nodes) - len(span))
             ecgp.request[1:] = span.start, span.start + len(span)
         child = self.own(genotype).with_room(ecgp.length)
-        mutate(ecgp, child)
+        sketch(ecgp, child)
         promote(ecgp, child)
         return Genotype(self, genotype.interface, child)
 

@@ -131,7 +131,7 @@ def _mutate_modules(ecgp: State, g: np.ndarray) -> None:
 
 
 @kernel
-def mutate(ecgp: State, g: np.ndarray) -> None:
+def sketch(ecgp: State, g: np.ndarray) -> None:
     """Make an offspring, or carry out the one `request` of somebody exploring the operators."""
     reseed(ecgp, g)
     only, target, stop = ecgp.request[0], ecgp.request[1], ecgp.request[2]
@@ -159,3 +159,9 @@ def promote(ecgp: State, g: np.ndarray) -> None:
     drop_unused_modules(ecgp, g)
     if outdated(ecgp, g):
         keep_draft(ecgp, g)
+
+
+@kernel
+def mutate(steps: State, g: np.ndarray) -> None:
+    steps.sketch(g)
+    steps.promote(g)

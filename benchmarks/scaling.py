@@ -1,4 +1,4 @@
-"""How time grows with size, what a second core adds, and how soon a first result comes.
+"""How time and memory grow with size, what a second core adds, and how soon a first result comes.
 
 python benchmarks/scaling.py [--start-up]
 """
@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
+import tracemalloc
 from collections.abc import Callable
 
 import numpy as np
@@ -26,10 +28,17 @@ def offspring(problem, representation, generations: int = 2000, **settings) -> f
 
 
 def seconds(call: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
-    call()
-    began = clock()
-    call()
-    return clock() - began
+    """The best of three, since the first may compile."""
+    return min(timeit.repeat(call, timer=clock, repeat=3, number=1))
+
+
+def peak_memory(timer: Callable[[int], float], size: int) -> str:
+    """All that Python and NumPy ask for, the problem's own table included."""
+    tracemalloc.start()
+    timer(size)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return f"{two_digits(peak / 1e6)} MB"
 
 
 def calling(rows: int) -> float:
@@ -96,11 +105,15 @@ FIRST_RUNS = (
 )
 
 
+def two_digits(value: float) -> str:
+    return np.format_float_positional(value, 2, fractional=False, trim="-")
+
+
 def duration(value: float) -> str:
     scale, unit = next(
         x for x in ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")) if value >= x[0]
     )
-    return f"{np.format_float_positional(value / scale, 2, fractional=False, trim='-')} {unit}"
+    return f"{two_digits(value / scale)} {unit}"
 
 
 def start_up(arguments: str) -> list[str]:
@@ -129,10 +142,14 @@ def main() -> None:
         )
         return
     rows = [
-        [name, "; ".join(f"{size:,}: {duration(timer(size))}" for size in sizes)]
+        [
+            name,
+            "; ".join(f"{size:,}: {duration(timer(size))}" for size in sizes),
+            "; ".join(peak_memory(timer, size) for size in sizes),
+        ]
         for name, (sizes, timer) in SWEEPS.items()
     ]
-    print(markdown(["Time of", "Size: time"], rows))
+    print(markdown(["Time of", "Size: time", "Peak memory"], rows))
 
 
 if __name__ == "__main__":

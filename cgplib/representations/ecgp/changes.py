@@ -25,8 +25,13 @@ def _set_word(g: np.ndarray, at: int, word: int) -> None:
 
 
 @inline
+def descends(ecgp: State, g: np.ndarray) -> bool:
+    return _word(g, ANCESTOR) == ecgp.ancestor[0]
+
+
+@inline
 def outdated(ecgp: State, g: np.ndarray) -> int:
-    return _word(g, OUTDATED) if _word(g, ANCESTOR) == ecgp.ancestor[0] else EVERYTHING
+    return _word(g, OUTDATED) if descends(ecgp, g) else EVERYTHING
 
 
 @inline

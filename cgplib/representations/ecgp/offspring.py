@@ -13,7 +13,7 @@ from cgplib.representations.ecgp.acquisition import (
     random_span,
 )
 from cgplib.representations.ecgp.bodies import outdate_bodies, write_primitive
-from cgplib.representations.ecgp.changes import outdated
+from cgplib.representations.ecgp.changes import descends, outdated
 from cgplib.representations.ecgp.flatten import keep_draft
 from cgplib.representations.ecgp.layout import (
     FLAT_SIZE,
@@ -24,6 +24,7 @@ from cgplib.representations.ecgp.layout import (
     NODES,
     OUTDATED,
     OUTPUTS,
+    SEED,
     end_of,
     fill,
     head,
@@ -157,7 +158,9 @@ def promote(ecgp: State, g: np.ndarray) -> None:
     close_output_gaps(ecgp, g)
     settle(ecgp, g)
     drop_unused_modules(ecgp, g)
-    if outdated(ecgp, g):
+    # In a population the next parent is seldom this one, and any recent draft serves as well.
+    one_line = descends(ecgp, g) or ecgp.kept[0] == ecgp.inputs
+    if outdated(ecgp, g) and (one_line or g[SEED] % 64 == 0):
         keep_draft(ecgp, g)
 
 

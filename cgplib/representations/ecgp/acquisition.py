@@ -23,13 +23,13 @@ from cgplib.representations.ecgp.layout import (
     fit_main,
     function_count,
     function_in,
-    genes_between,
     head,
     head_at,
     holders,
     is_original,
     link,
     link_at,
+    links_to,
     main_at,
     module_at,
     most_inputs,
@@ -76,13 +76,6 @@ def _position(values: np.ndarray, start: int, count: int, value: int) -> int:
 
 
 @helper
-def _links_into(ecgp: State, g: np.ndarray, start: int, stop: int) -> np.ndarray:
-    """The positions of the main graph's links to these nodes."""
-    main, low, high = main_at(ecgp, g), node_link(ecgp, start, 0), node_link(ecgp, stop, 0)
-    return genes_between(ecgp, g, main + HEADER, end_of(g, main), low, high)
-
-
-@helper
 def _make_module(ecgp: State, g: np.ndarray, module: int, start: int, stop: int) -> bool:
     """Copy the nodes into a module and its outside links into `ecgp.outer`, if the bounds allow."""
     main, shift, inputs, outputs = main_at(ecgp, g), link(ecgp, start, 0), 0, 0
@@ -99,7 +92,7 @@ def _make_module(ecgp: State, g: np.ndarray, module: int, start: int, stop: int)
                 gene -= shift
             g[link_at(g, module, node - start, k)] = gene
     ports = module + HEADER
-    for at in _links_into(ecgp, g, start, stop):  # an output for each one that is used later
+    for at in links_to(ecgp, g, main, start, stop):  # an output for each one that is used later
         if node_of(g, main, at) >= stop and _position(g, ports, outputs, g[at] - shift) == outputs:
             if outputs == most_outputs(g, module):
                 return False
@@ -128,12 +121,12 @@ def compress(ecgp: State, g: np.ndarray, start: int, stop: int) -> None:
     if not _make_module(ecgp, g, module, start, stop):
         set_module_count(ecgp, g, g[MODULES] - 1)
         return
-    for at in _links_into(ecgp, g, start, stop):
+    main = main_at(ecgp, g)
+    for at in links_to(ecgp, g, main, start, stop):
         port = _position(g, module + HEADER, g[module + OUTPUTS], g[at] - link(ecgp, start, 0))
         g[at] = node_link(ecgp, start, port)
     _replace_nodes(ecgp, g, start, stop, 1)
     fit_main(ecgp, g)
-    main = main_at(ecgp, g)
     g[head_at(g, main, start)] = head(function, True)
     for k in range(signed(g[module + INPUTS])):
         g[link_at(g, main, start, k)] = ecgp.outer[k]
@@ -168,7 +161,7 @@ def expand(ecgp: State, g: np.ndarray) -> None:
     for k in range(signed(g[module + INPUTS])):
         ecgp.outer[k] = g[link_at(g, main, node, k)]
     _replace_nodes(ecgp, g, node, node + 1, size)
-    for at in _links_into(ecgp, g, node, node + 1):
+    for at in links_to(ecgp, g, main, node, node + 1):
         g[at] = g[module + HEADER + g[at] - node_link(ecgp, node, 0)] + shift
     for inner in range(size):
         g[heads + node + inner] = g[head_at(g, module, inner)]

@@ -177,6 +177,13 @@ def genes_between(
     return ecgp.found[: find_between(g, start, stop, low, high, ecgp.found)]
 
 
+@inline
+def links_to(ecgp: State, g: np.ndarray, graph: int, start: int, stop: int) -> np.ndarray:
+    """The positions of the graph's links to nodes start to stop - 1."""
+    low, high = node_link(ecgp, start, 0), node_link(ecgp, stop, 0)
+    return genes_between(ecgp, g, graph + HEADER, end_of(g, graph), low, high)
+
+
 @helper
 def renumber(g: np.ndarray, graph: int, low: int, high: int, by: int) -> None:
     """Add `by` to the graph's genes that lie in range(low, high)."""

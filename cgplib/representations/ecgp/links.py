@@ -31,9 +31,12 @@ from cgplib.representations.ecgp.layout import (
     holders,
     link,
     link_at,
+    links_to,
     module_at,
     node_link,
     node_of,
+    port_in,
+    source_in,
 )
 
 
@@ -56,12 +59,6 @@ def random_link(ecgp: State, g: np.ndarray, graph: int, node: int, at: int) -> i
 
 
 @helper
-def blank_links(g: np.ndarray, graph: int, low: int, high: int) -> None:
-    for at in range(graph + HEADER, end_of(g, graph)):
-        g[at] = np.uint32(BLANK) if np.uint32(g[at] - low) < np.uint32(high - low) else g[at]
-
-
-@helper
 def draw_blanks(ecgp: State, g: np.ndarray, graph: int) -> None:
     for at in genes_between(ecgp, g, graph + HEADER, end_of(g, graph), BLANK, BLANK + 1):
         g[at] = random_link(ecgp, g, graph, node_of(g, graph, at), at)
@@ -71,6 +68,7 @@ def draw_blanks(ecgp: State, g: np.ndarray, graph: int) -> None:
 def settle_graph(ecgp: State, g: np.ndarray, graph: int) -> int:
     """Returns the number of node genes."""
     nodes, needs, heads, genes = signed(g[graph + NODES]), ecgp.needs, head_at(g, graph, 0), 0
+    first, after = nodes, 0  # around the nodes that have lost ports
     for node in range(nodes):
         gene = g[heads + node]
         module = module_at(ecgp, function_in(gene))
@@ -78,8 +76,11 @@ def settle_graph(ecgp: State, g: np.ndarray, graph: int) -> int:
         had, ports = gene % PER_FUNCTION // 2, signed(g[module + OUTPUTS])
         if ports != had:
             g[heads + node] = gene + 2 * (ports - had)
-            if ports < had:
-                blank_links(g, graph, node_link(ecgp, node, ports), node_link(ecgp, node + 1, 0))
+            first, after = (min(first, node), node + 1) if ports < had else (first, after)
+    if after:
+        for at in links_to(ecgp, g, graph, first, after):
+            ports = about(ecgp, g, graph, source_in(ecgp, g[at]) - ecgp.first_node, OUTPUTS)
+            g[at] = pick(port_in(ecgp, g[at]) < ports, g[at], BLANK)
     for k, row in enumerate(range(link_at(g, graph, 0, 0), end_of(g, graph), g[graph + ROOM])):
         for node in range(nodes):
             gene = np.uint32(BLANK) if g[row + node] == EMPTY else g[row + node]

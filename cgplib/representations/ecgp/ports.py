@@ -3,9 +3,11 @@
 import numpy as np
 
 from cgplib.engine import State, helper, signed
+from cgplib.engine.instructions import pick
 from cgplib.engine.random import below
 from cgplib.representations.ecgp.changes import outdate
 from cgplib.representations.ecgp.layout import (
+    BLANK,
     EMPTY,
     GAP,
     HEADER,
@@ -14,33 +16,22 @@ from cgplib.representations.ecgp.layout import (
     OUTPUTS,
     fit_main,
     function_count,
+    function_in,
     genes_between,
     head,
     head_at,
     holders,
     link,
     link_at,
+    links_to,
     module_at,
     most_inputs,
     most_outputs,
-    node_link,
+    port_in,
     renumber,
+    source_in,
 )
-from cgplib.representations.ecgp.links import blank_links, draw_blanks, random_link
-
-
-@helper
-def _callers(ecgp: State, g: np.ndarray, graph: int, function: int) -> np.ndarray:
-    """The positions of the graph's heads that stand for this module."""
-    heads, low = head_at(g, graph, 0), head(function, False)
-    return genes_between(ecgp, g, heads, heads + g[graph + NODES], low, head(function + 1, False))
-
-
-@helper
-def _close_gap(g: np.ndarray, graph: int, gone: int, beyond: int, step: int) -> None:
-    """Links equal to `gone` are to be redrawn, and those up to `beyond` go down a step."""
-    blank_links(g, graph, gone, gone + 1)
-    renumber(g, graph, gone + step, beyond, -step)
+from cgplib.representations.ecgp.links import draw_blanks, random_link
 
 
 @helper
@@ -59,13 +50,16 @@ def remove_input(ecgp: State, g: np.ndarray, function: int) -> None:
         return
     gone = below(ecgp.rng, inputs)
     g[module + INPUTS] -= 1
-    _close_gap(g, module, link(ecgp, gone, 0), link(ecgp, inputs, 0), link(ecgp, 1, 0))
+    lost, step = link(ecgp, gone, 0), link(ecgp, 1, 0)
+    renumber(g, module, lost, lost + 1, BLANK - lost)
+    renumber(g, module, lost + step, link(ecgp, inputs, 0), -step)
     draw_blanks(ecgp, g, module)
     for at in range(head_at(g, module, 0), link_at(g, module, 0, 0)):
         outdate(ecgp, g, ecgp.readers[at])
     for graph in holders(ecgp, g):
-        for caller in _callers(ecgp, g, graph, function):
-            node = caller - head_at(g, graph, 0)
+        heads, low, high = head_at(g, graph, 0), head(function, False), head(function + 1, False)
+        for caller in genes_between(ecgp, g, heads, heads + g[graph + NODES], low, high):
+            node = caller - heads
             for k in range(gone, inputs - 1):
                 g[link_at(g, graph, node, k)] = g[link_at(g, graph, node, k + 1)]
             g[link_at(g, graph, node, inputs - 1)] = EMPTY
@@ -102,6 +96,8 @@ def close_output_gaps(ecgp: State, g: np.ndarray) -> None:
             outdate(ecgp, g, ecgp.readers[at + 1])
         g[module + HEADER + last], g[module + GAP] = EMPTY, ecgp.most_outputs
         for graph in holders(ecgp, g):
-            for caller in _callers(ecgp, g, graph, function):
-                low = node_link(ecgp, caller - head_at(g, graph, 0), 0)
-                _close_gap(g, graph, low + gone, low + last + 1, 1)
+            heads = head_at(g, graph, 0) - ecgp.first_node
+            for at in links_to(ecgp, g, graph, 0, signed(g[graph + NODES])):
+                to_module = function_in(g[heads + source_in(ecgp, g[at])]) == function
+                port = pick(to_module, port_in(ecgp, g[at]), -1)
+                g[at] = pick(port == gone, BLANK, g[at] - (port > gone))

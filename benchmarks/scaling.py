@@ -122,8 +122,13 @@ def start_up(arguments: str) -> list[str]:
     code = f"import cgplib as cgp; print({run}.program)"
     times = []
     with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | {
+            "NUMBA_CACHE_DIR": cache,
+            "PYTHONPYCACHEPREFIX": cache,  # Python's own compiled files start afresh too
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
         for _ in range(2):
-            began, environment = time.perf_counter(), {**os.environ, "NUMBA_CACHE_DIR": cache}
+            began = time.perf_counter()
             subprocess.run(
                 [sys.executable, "-c", code], env=environment, check=True, capture_output=True
             )

@@ -5,7 +5,7 @@ instructions each time, and our kernels do little else. `array[-1]` works as usu
 
 A helper stays a call. Copied into each caller it would crowd the hot loops, and compile slowly.
 
-A function is compiled once, not again for each kind of caller.
+A helper is compiled once, not again for each kind of caller and each helper that leads to it.
 """
 
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from typing import Any
 
 from numba import types
 from numba.core import ir
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder, Flags
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.lowering import Lower
@@ -56,6 +57,25 @@ class _ApartLowering(NativeLowering):
     lowering_class = _ApartLower
 
 
+class _LinkedLate(JITCodeLibrary):
+    """A helper's code. It takes in the helpers that it calls only when a kernel takes it in."""
+
+    _linking_libraries: list
+
+    def finalize(self) -> None:
+        callees = dict.fromkeys(self._linking_libraries)
+        self.ours = [callee for callee in callees if isinstance(callee, _LinkedLate)]
+        self._linking_libraries = [callee for callee in callees if callee not in self.ours]
+        super().finalize()
+
+    def _get_module_for_linking(self) -> Any:
+        if self._shared_module is None:
+            module = super()._get_module_for_linking()
+            for callee in self.ours:
+                module.link_in(callee._get_module_for_linking(), preserve=True)
+        return self._shared_module
+
+
 class ForwardIndices(CompilerBase):
     lowering: type = NativeLowering
 
@@ -72,6 +92,11 @@ class ForwardIndices(CompilerBase):
 
 class KeptApart(ForwardIndices):
     lowering = _ApartLowering
+
+    def define_pipelines(self) -> list:
+        name = self.state.func_id.func_qualname
+        self.state.library = _LinkedLate(self.state.targetctx.codegen(), name)
+        return super().define_pipelines()
 
 
 def callable_from_kernels(function: Callable, options: dict[str, Any]) -> Callable:

@@ -42,7 +42,8 @@ def workspace(arities: np.ndarray, terminals: int, outputs: int, capacity: int) 
         order=order,  # how many instructions `code` has, then the slot that each came from
         hint=hint,  # an earlier order
         stack=stack,
-        code=np.empty(1 + capacity * stride + outputs + 2 * LINE, np.uint32),  # see `clone`
+        # With room to spare, since it is copied and hashed in whole vectors.
+        code=np.empty(1 + capacity * stride + outputs + 2 * LINE, np.uint32),
     )
 
 

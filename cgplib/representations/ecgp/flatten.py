@@ -35,6 +35,7 @@ def _slot_in(ecgp: State, slots: int) -> None:
     stride, lines = ecgp.space.stride, (slots + LINE - 1) // LINE
     for line in range(lines):
         copy_line(ecgp.unmoved, places, line * LINE)
+    # Each new name moves those above it along. Its own place waits in the queue until all have.
     for new in range(ecgp.kept[0], slots):
         name, below = names[new], 0
         for line in range(lines):

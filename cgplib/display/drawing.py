@@ -10,7 +10,7 @@ from cgplib.display.shapes import Picture, stacked
 from cgplib.display.strip import strip_picture
 from cgplib.display.views import problem_picture
 from cgplib.problems import Problem
-from cgplib.problems.curves import MexicanHat, Regression
+from cgplib.problems.symbolic_regression import MexicanHat, Regression
 from cgplib.representations import Genotype
 
 if TYPE_CHECKING:

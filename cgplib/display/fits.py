@@ -6,7 +6,7 @@ import numpy as np
 
 from cgplib.display import style
 from cgplib.display.shapes import shortened
-from cgplib.problems.curves import MexicanHat, Regression
+from cgplib.problems.symbolic_regression import MexicanHat, Regression
 from cgplib.program import Program
 
 MAX_POINTS = 2000

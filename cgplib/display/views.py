@@ -10,8 +10,8 @@ from cgplib.display import style
 from cgplib.display.shapes import Box, Picture, Text, Wire, label, shortened, stacked, text_width
 from cgplib.problems import Problem
 from cgplib.problems.circuits import TruthTable
-from cgplib.problems.classes import Classification
-from cgplib.problems.walks import Square, Walk, hiff_score
+from cgplib.problems.labelled_data import Classification
+from cgplib.problems.lawn_and_tape import Square, Walk, hiff_score
 from cgplib.program import Program
 
 MAX_ROWS, MAX_COLUMNS, MAX_CLASSES = 32, 16, 12  # of a table that is written out

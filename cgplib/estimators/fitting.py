@@ -10,8 +10,8 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from cgplib.estimators.bounds import column_bounds
-from cgplib.estimators.growth import SEARCH, Growth
 from cgplib.estimators.model import Model
+from cgplib.estimators.stagewise import SEARCH, Growth
 from cgplib.estimators.table import Compiled, Table
 from cgplib.estimators.targets import Numbers, Odds, Target
 from cgplib.estimators.terms import (

@@ -18,7 +18,7 @@ from cgplib import checks
 from cgplib.functions import FUNCTIONS, Function, primitive
 from cgplib.io.steps import alone, is_own
 from cgplib.problems import Problem
-from cgplib.problems.own import Fitness, Simulation, _OnRows
+from cgplib.problems.user_fitness import Fitness, Simulation, _OnRows
 from cgplib.program import Interface, Program
 from cgplib.representations import Genotype, Mutation, Representation
 from cgplib.search.base import Search

@@ -2,10 +2,10 @@
 
 from cgplib.problems.base import Problem
 from cgplib.problems.circuits import adder, comparator, even_parity, multiplier, truth_table
-from cgplib.problems.classes import classification, heart
-from cgplib.problems.curves import mexican_hat, polynomial, regression
-from cgplib.problems.own import fitness, simulation
-from cgplib.problems.walks import hiff, lawnmower
+from cgplib.problems.labelled_data import classification, heart
+from cgplib.problems.lawn_and_tape import hiff, lawnmower
+from cgplib.problems.symbolic_regression import mexican_hat, polynomial, regression
+from cgplib.problems.user_fitness import fitness, simulation
 
 __all__ = [
     "Problem",

@@ -15,7 +15,7 @@ from cgplib.engine.code import SCORE, prune
 from cgplib.engine.instructions import count_ones
 
 if TYPE_CHECKING:
-    from cgplib.problems.walks import Walk
+    from cgplib.problems.lawn_and_tape import Walk
 
 MOVE, TURN, CONSTANT = range(3)
 V8A, FROG, PROGN, NOTHING = range(4)

@@ -14,7 +14,7 @@ from cgplib.display.network import networks, nodes_of
 from cgplib.display.shapes import Box, Text, Wire
 from cgplib.display.strip import groups_of
 from cgplib.display.views import problem_picture
-from cgplib.problems.walks import hiff_score
+from cgplib.problems.lawn_and_tape import hiff_score
 
 ADDER = cgp.problems.adder(1)
 REPRESENTATIONS = [cgp.CGP(12), cgp.CGP(12, rows=3), cgp.ECGP(12, compress=1), cgp.LGP(), cgp.DCG()]

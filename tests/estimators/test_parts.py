@@ -5,7 +5,7 @@ import pytest
 
 import cgplib as cgp
 from cgplib.estimators.bounds import column_bounds
-from cgplib.estimators.gain import NextTerm
+from cgplib.estimators.next_term import NextTerm
 from cgplib.estimators.table import Compiled, Table
 from cgplib.estimators.terms import Column, from_program, readable, to_program, with_arithmetic
 from cgplib.functions import function_set

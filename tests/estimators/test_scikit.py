@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import cgplib as cgp
-from cgplib.estimators import growth
+from cgplib.estimators import stagewise
 from cgplib.interpreter import interpret
 
 RNG = np.random.default_rng(0)
@@ -172,7 +172,7 @@ def test_ctrl_c_keeps_the_best_so_far(monkeypatch):
         rounds.append(cgp.evolve(*arguments, **settings))
         return rounds[-1]
 
-    monkeypatch.setattr(growth, "evolve", evolve)
+    monkeypatch.setattr(stagewise, "evolve", evolve)
     model = cgp.CGPRegressor().fit(X, WAVY)
     assert model.stop_reason_ == "interrupted"
     assert model.evaluations_ == sum(run.evaluations for run in rounds)

@@ -14,7 +14,7 @@ from cgplib.display.fits import plot_fit
 from cgplib.display.shapes import Box, Picture, Point, Text, Wire, shortened
 from cgplib.display.views import problem_picture
 from cgplib.problems import Problem
-from cgplib.problems.curves import MexicanHat, Regression
+from cgplib.problems.symbolic_regression import MexicanHat, Regression
 from cgplib.program import Program
 
 WIDTH, HEIGHT, TITLE, MARGIN, MAX_ZOOM = 940, 440, 22, 7, 1.6

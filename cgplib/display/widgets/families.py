@@ -16,7 +16,7 @@ from cgplib.experiments import statistics as stats
 from cgplib.papers import published
 from cgplib.papers.claims import ALPHA
 from cgplib.problems import Problem
-from cgplib.problems.classes import FOLDS
+from cgplib.problems.labelled_data import FOLDS
 from cgplib.representations import CGP, DCG, ECGP, LGP, OneGene, PointMutation
 from cgplib.search.one_plus_lambda import OnePlusLambda
 from cgplib.search.tournament import Tournament

@@ -14,7 +14,7 @@ from cgplib.engine.machine import as_columns, output
 from cgplib.interpreter import interpret
 from cgplib.problems.base import Problem, column_names
 from cgplib.problems.cases import LOSS, case_scorer
-from cgplib.problems.curves import ARITHMETIC, real_interface
+from cgplib.problems.symbolic_regression import ARITHMETIC, real_interface
 from cgplib.program import Interface, Program
 
 FOLDS = 4

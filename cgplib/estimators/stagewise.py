@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from cgplib.estimators.gain import NextTerm
 from cgplib.estimators.model import INSTRUCTION_PRICE, Model, count, tuned
+from cgplib.estimators.next_term import NextTerm
 from cgplib.estimators.table import Compiled, Table
 from cgplib.estimators.targets import Target, centre_and_scale
 from cgplib.estimators.terms import (

@@ -7,7 +7,7 @@ import pytest
 
 import cgplib as cgp
 from cgplib import problems
-from cgplib.problems.walks import hiff_score
+from cgplib.problems.lawn_and_tape import hiff_score
 
 
 class TooLong(Exception):

@@ -7,7 +7,7 @@ import time
 from statistics import median
 
 import cgplib as cgp
-from cgplib.display.widgets.panel import background
+from cgplib.widgets.panel import background
 
 problems, widgets = cgp.problems, cgp.widgets
 EDITORS = {

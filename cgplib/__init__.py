@@ -31,7 +31,7 @@ _LAZY = {
     "CGPClassifier": "cgplib.estimators",
     "CGPRegressor": "cgplib.estimators",
     "display": "cgplib.display",
-    "widgets": "cgplib.display.widgets",
+    "widgets": "cgplib.widgets",
     "repeat": "cgplib.experiments.repeat",
     "read_truth_table": "cgplib.io.truth_tables",
     "export": "cgplib.io.exports",

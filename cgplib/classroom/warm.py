@@ -16,8 +16,8 @@ def warm_up() -> None:
             run.program(problem.inputs)
             problem.error(run.genotype.mutated(0).program)
 
-    from cgplib.display import widgets
-    from cgplib.display.widgets.families import FAMILIES
+    from cgplib import widgets
+    from cgplib.widgets.families import FAMILIES
 
     # A widget compiles all that its controls need as it opens.
     for widget in (widgets.editor, widgets.live, widgets.workbench):

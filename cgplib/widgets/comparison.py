@@ -15,11 +15,11 @@ from cgplib import checks
 from cgplib.display import plots, style
 from cgplib.display.figures import plotted
 from cgplib.display.shapes import Picture, framed, label, stacked
-from cgplib.display.widgets.canvas import WHOLE, canvas, split
-from cgplib.display.widgets.families import FAMILIES, Family, Results
-from cgplib.display.widgets.panel import Panel
 from cgplib.experiments.repeat import Row, cores, run_each, run_seeds
 from cgplib.search.evolve import evolve
+from cgplib.widgets.canvas import WHOLE, canvas, split
+from cgplib.widgets.families import FAMILIES, Family, Results
+from cgplib.widgets.panel import Panel
 
 REDRAW = 2.0  # seconds between pictures of an experiment in progress
 PREVIEW_EVALUATIONS = 100_000  # opening the panel must be quick, whatever the size

@@ -9,13 +9,13 @@ import ipywidgets
 
 from cgplib.display.graph import graph_picture
 from cgplib.display.shapes import Picture
-from cgplib.display.widgets.canvas import error_curve, problem_pane, trio
-from cgplib.display.widgets.panel import Panel, name_of
 from cgplib.problems import Problem
 from cgplib.representations import CGP, Genotype, Representation
 from cgplib.search.base import Search
 from cgplib.search.evolve import evolve
 from cgplib.search.run import Run
+from cgplib.widgets.canvas import error_curve, problem_pane, trio
+from cgplib.widgets.panel import Panel, name_of
 
 FRAME = 0.1  # seconds
 SPEEDS = {"1": 1, "10": 10, "100": 100, "1k": 10**3, "10k": 10**4, "100k": 10**5, "max": 10**12}

@@ -10,9 +10,9 @@ from numba.core.event import install_recorder
 
 import cgplib as cgp
 from cgplib import widgets
-from cgplib.display.widgets import genes
-from cgplib.display.widgets.families import FAMILIES
-from cgplib.display.widgets.panel import THREAD_NAME, background
+from cgplib.widgets import genes
+from cgplib.widgets.families import FAMILIES
+from cgplib.widgets.panel import THREAD_NAME, background
 
 PARITY, QUINTIC = cgp.problems.even_parity(3), cgp.problems.polynomial(5)
 ENDLESS = cgp.problems.even_parity(3, ["and"])
@@ -168,7 +168,7 @@ def test_errors_are_shown_as_text_and_then_cleared(monkeypatch):
     live = widgets.live(ENDLESS)
     for button in ("Step", "Play"):
         with monkeypatch.context() as patch:
-            patch.setattr("cgplib.display.widgets.evolution.evolve", fail)
+            patch.setattr("cgplib.widgets.evolution.evolve", fail)
             press(live, button)
             wait_until(lambda: not searches())
         assert live.failure.value == "ZeroDivisionError: &lt;b&gt;oops"

@@ -8,10 +8,10 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.display.network import networks, nodes_of
-from cgplib.display.widgets.panel import Panel, name_of
 from cgplib.problems import Problem
 from cgplib.program import Program
 from cgplib.representations import Genotype, Representation
+from cgplib.widgets.panel import Panel, name_of
 
 MAX_GENES = 20_000
 

@@ -12,13 +12,13 @@ from cgplib.display import style
 from cgplib.display.graph import graph_picture, network_picture
 from cgplib.display.network import Network, module_name, networks, nodes_of
 from cgplib.display.shapes import Picture, label, shortened, stacked
-from cgplib.display.widgets.canvas import WHOLE, canvas, split
-from cgplib.display.widgets.history import GenotypePanel
 from cgplib.papers import modules
 from cgplib.problems import Problem
 from cgplib.program import Program
 from cgplib.representations import ECGP, Genotype
 from cgplib.representations.ecgp import OPERATORS
+from cgplib.widgets.canvas import WHOLE, canvas, split
+from cgplib.widgets.history import GenotypePanel
 
 TRIES = 50  # an operator often draws something that its rules forbid, and then does nothing
 MAX_LISTED = 5

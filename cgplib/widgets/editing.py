@@ -11,13 +11,13 @@ from cgplib.display.graph import graph_picture
 from cgplib.display.network import decoding_steps, networks, nodes_of
 from cgplib.display.shapes import Box, Picture, Text, label, shortened, stacked, text_width
 from cgplib.display.strip import changes, groups_of, strip_picture
-from cgplib.display.widgets import genes
-from cgplib.display.widgets.canvas import WHOLE, Area, Pane, canvas, problem_pane, split
-from cgplib.display.widgets.history import GenotypePanel
-from cgplib.display.widgets.panel import name_of
 from cgplib.interpreter import trace
 from cgplib.problems import Problem
 from cgplib.representations import CGP, DCG, LGP, Genotype, Representation
+from cgplib.widgets import genes
+from cgplib.widgets.canvas import WHOLE, Area, Pane, canvas, problem_pane, split
+from cgplib.widgets.history import GenotypePanel
+from cgplib.widgets.panel import name_of
 
 MAX_LINES, MAX_PASSES, MAX_VALUES = 28, 6, 16  # shown in a listing, and in the table of passes
 

@@ -31,7 +31,7 @@ def test_an_installed_copy_has_its_notebooks_records_and_data_and_writes_elsewhe
     assert package <= set(names)
 
     work.mkdir()
-    script = "from cgplib.papers import places; print(places.home(), places.workspace())"
+    script = "from cgplib.papers import folders; print(folders.home(), folders.workspace())"
     environment = os.environ | {"PYTHONPATH": str(site), "CGPLIB_HOME": ""}
     where = subprocess.check_output([sys.executable, "-c", script], cwd=work, env=environment)
     assert where.decode().strip() == f"{site / 'cgplib/bundled'} {work}"

@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 
 from cgplib import checks
-from cgplib.papers import places
+from cgplib.papers import folders
 from cgplib.writing import check_writable, write_whole
 
 START = "00_start_here.ipynb"
@@ -52,10 +52,10 @@ def lab(
 
 def notebooks_in(folder: Path | None) -> Path:
     """The folder to work in, with every notebook that it lacked. No file there is ever replaced."""
-    source = places.home() / "notebooks"
+    source = folders.home() / "notebooks"
     if not (source / START).is_file():
         raise FileNotFoundError(f"the notebooks are missing from {source}")
-    if folder is None and places.in_checkout():
+    if folder is None and folders.in_checkout():
         return source
     folder = (folder or Path(DEFAULT_FOLDER)).expanduser().resolve()
     if source in folder.parents:

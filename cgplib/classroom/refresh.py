@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cgplib.classroom.lab import originals
-from cgplib.papers import places
+from cgplib.papers import folders
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
 from cgplib.writing import write_whole
 
 
 def without_study() -> list[Path]:
-    files = originals(places.home() / "notebooks")
+    files = originals(folders.home() / "notebooks")
     return [
         path for path in files if path.suffix == ".ipynb" and b"Study(" not in path.read_bytes()
     ]
@@ -43,7 +43,7 @@ def refresh(paths: Sequence[Path]) -> bool:
 
 if __name__ == "__main__":
     try:
-        if not sys.argv[1:] and not places.in_checkout():
+        if not sys.argv[1:] and not folders.in_checkout():
             raise ValueError("outside a checkout, name the notebooks to execute")
         sys.exit(not refresh([Path(name) for name in sys.argv[1:]] or without_study()))
     except (OSError, ValueError) as error:

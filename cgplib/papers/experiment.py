@@ -12,7 +12,7 @@ import pandas as pd
 
 from cgplib.experiments.repeat import Row, run_each
 from cgplib.experiments.saved import SavedRuns, to_record
-from cgplib.papers import places
+from cgplib.papers import folders
 from cgplib.papers.results import parse_records
 from cgplib.writing import check_writable
 
@@ -25,8 +25,8 @@ def compute(
     executor: Executor | None,
 ) -> tuple[pd.DataFrame, int]:
     """A record for each seed, and how many of them an earlier attempt had already saved."""
-    check_writable(places.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
-    saved = SavedRuns(places.cache(), key)
+    check_writable(folders.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
+    saved = SavedRuns(folders.cache(), key)
     records = saved.read()
     missing = [seed for seed in seeds if seed not in records]
 

@@ -14,7 +14,7 @@ import nbformat
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
-from cgplib.papers import places
+from cgplib.papers import folders
 from cgplib.papers.parameters import assignments
 from cgplib.papers.study import STATUS
 
@@ -145,7 +145,7 @@ def _without_paths(value: Any) -> Any:
     if isinstance(value, dict):
         return nbformat.from_dict({key: _without_paths(item) for key, item in value.items()})
     if isinstance(value, str):
-        for folder in (places.cache(), places.home(), Path(sys.prefix)):
+        for folder in (folders.cache(), folders.home(), Path(sys.prefix)):
             # Only at the start of a path: a folder such as /usr may occur inside base64.
             value = re.sub(rf"(?<![\w+/]){re.escape(str(folder))}/", "", value)
     return value

@@ -22,7 +22,7 @@ from cgplib import checks
 from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import cores, run_seeds
-from cgplib.papers import places, report
+from cgplib.papers import folders, report
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
 from cgplib.papers.results import Results, slug
 from cgplib.papers.study import QUICK_RUNS
@@ -53,7 +53,7 @@ def reproduce(
     notebooks += _prerequisites(notebooks, folder, overrides)
     if scheduler:
         cluster.connect(scheduler).close()
-    check_writable(places.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
+    check_writable(folders.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
     check_writable(folder, "results")
     for paper in {notebook.path.parent.name for notebook in notebooks}:
         check_writable(folder / paper / "runs", "results")
@@ -80,7 +80,7 @@ def reproduce(
 
 def select(sections: Sequence[str]) -> list[Path]:
     """Notebooks by folder, name, name without its number, number, or folder/any of those."""
-    root = places.home() / "notebooks"
+    root = folders.home() / "notebooks"
     names: dict[str, list[Path]] = {}
     for paper in (*PAPERS, "beyond"):
         for path in sorted((root / paper).glob("*.ipynb")):
@@ -106,9 +106,9 @@ def select(sections: Sequence[str]) -> list[Path]:
 def default_folder(overrides: dict[str, Any]) -> Path:
     """figures/ for the full results; for any others, a folder named after their settings."""
     if not overrides:
-        return places.workspace() / "figures"
+        return folders.workspace() / "figures"
     parts = [name if value is True else f"{name}-{value}" for name, value in overrides.items()]
-    return places.workspace() / "results" / slug(tuple(sorted(parts)))[:100]
+    return folders.workspace() / "results" / slug(tuple(sorted(parts)))[:100]
 
 
 def _checked(overrides: dict[str, Any], notebooks: list[Notebook]) -> dict[str, Any]:
@@ -148,12 +148,12 @@ def _prerequisites(
 
 
 def _lock(folder: Path, part: str) -> FileLock:
-    return FileLock(places.cache() / "locks" / f"{fingerprint((str(folder), part))}.lock")
+    return FileLock(folders.cache() / "locks" / f"{fingerprint((str(folder), part))}.lock")
 
 
 def _cost(notebook: Notebook) -> float:
     """CPU seconds according to the committed results."""
-    known = Results.read(places.committed(), notebook.section) or Results(notebook.section)
+    known = Results.read(folders.committed(), notebook.section) or Results(notebook.section)
     return sum(experiment["seconds"] for experiment in known.experiments.values())
 
 
@@ -236,7 +236,7 @@ class Command:
         earlier = Results.read(folder, results.section)
         changed = earlier and (results.differences(earlier) or results.settings != earlier.settings)
         if earlier and earlier.full and changed and not self.replace:
-            folder = places.workspace() / "results" / "differing"
+            folder = folders.workspace() / "results" / "differing"
             note = (
                 f"\n  kept the earlier results and wrote these to {folder}; --replace replaces them"
             )
@@ -248,7 +248,7 @@ class Command:
                 (folder / name).unlink(missing_ok=True)
             report.write_report(folder)
         # Only outputs change in place, and only if nobody has saved the notebook meanwhile.
-        in_place = places.in_checkout() and folder == places.committed() and results.full
+        in_place = folders.in_checkout() and folder == folders.committed() and results.full
         if in_place and notebook.path.is_file() and notebook.path.read_bytes() == notebook.source:
             write_whole(notebook.path, executed)
         else:
@@ -258,7 +258,7 @@ class Command:
         return note
 
     def _staging(self, notebook: Notebook) -> Path:
-        return places.cache() / "staging" / fingerprint((str(self.folder), notebook.section))
+        return folders.cache() / "staging" / fingerprint((str(self.folder), notebook.section))
 
     def _progress(self, notebook: Notebook) -> str:
         so_far = Results.read(self._staging(notebook), notebook.section)
@@ -282,7 +282,7 @@ def _outcome(results: Results) -> str:
     if not runs:
         return ""
     text = f", {runs - resumed:,} runs computed" + f" and {resumed:,} resumed" * bool(resumed)
-    committed = Results.read(places.committed(), results.section)
+    committed = Results.read(folders.committed(), results.section)
     if committed and committed.settings == results.settings:
         if differing := results.differences(committed):
             some = ", ".join(differing[:3]) + f" and {len(differing) - 3} more" * (

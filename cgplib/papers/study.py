@@ -17,7 +17,7 @@ from cgplib import checks
 from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import run_seeds
-from cgplib.papers import experiment, places, walker_miller
+from cgplib.papers import experiment, folders, walker_miller
 from cgplib.papers.claims import Finding
 from cgplib.papers.parameters import check_injected
 from cgplib.papers.report import claims_frame, scorecard_frame
@@ -72,7 +72,7 @@ class Study:
         self.runs: dict[Name, pd.DataFrame] = {}
         self._count = self._limited(runs)
         self._results = Results(section, {"runs": self._count, "seed": seed, "quick": bool(quick)})
-        self._committed = Results.read(places.committed(), section) or Results(section)
+        self._committed = Results.read(folders.committed(), section) or Results(section)
         self._client = cluster.connect(scheduler) if scheduler else None
         self._status: Any = None
         self._update()
@@ -224,8 +224,8 @@ class Study:
     def _others(self) -> tuple[Path, list[Results]]:
         """The first folder in which this paper's other notebooks ran with our settings."""
         own = self._results
-        elsewhere = sorted((places.workspace() / "results").glob("*"))
-        for folder in filter(None, [self.out, places.committed(), *elsewhere]):
+        elsewhere = sorted((folders.workspace() / "results").glob("*"))
+        for folder in filter(None, [self.out, folders.committed(), *elsewhere]):
             others = [r for r in Results.read_all(folder, own.paper) if r.section != own.section]
             if any(results.experiments and results.settings == own.settings for results in others):
                 return folder, others
@@ -238,7 +238,7 @@ class Study:
     def _read(self, label: str, key: str, seeds: list[int]) -> pd.DataFrame | None:
         if self.recompute or self._committed.experiments.get(label, {}).get("key") != key:
             return None
-        records = self._committed.records(places.committed(), label)
+        records = self._committed.records(folders.committed(), label)
         return records if records is not None and records.seed.tolist() == seeds else None
 
     def _naming(self, kind: str, number: int | str) -> tuple[str, str]:

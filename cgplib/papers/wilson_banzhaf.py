@@ -1,4 +1,4 @@
-"""The plots, tables and sentences that Wilson & Banzhaf's notebooks share.
+"""The five variants, and the plots, tables and sentences that Wilson & Banzhaf's notebooks share.
 
 `results` is always a DataFrame with a row per trial and a column per variant, and `findings`
 maps the number of a claim to its Finding.
@@ -11,7 +11,6 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
-import seaborn as sns
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
@@ -21,9 +20,22 @@ from cgplib.display.strip import strip_picture
 from cgplib.experiments.repeat import run_seeds
 from cgplib.papers.claims import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Finding
 from cgplib.problems import Problem
-from cgplib.representations import Genotype, Representation
+from cgplib.representations import CGP, DCG, LGP, Genotype, OneGene, Representation
 
 Findings = Mapping[int, Finding]
+ONE_GENE = OneGene(0.9)  # our reading of "point mutation, threshold 0.9"
+
+
+def variants(mutation: Any = ONE_GENE, nodes: int = 16) -> dict[str, Representation]:
+    """What the paper compares. Its 240 bits of LGP stand against 16 nodes."""
+    bits = 15 * nodes
+    return {
+        f"CGP l={nodes}": CGP(nodes=nodes, levels_back=nodes, mutation=mutation, outputs="last"),
+        "CGP l=2": CGP(nodes=nodes, levels_back=2, mutation=mutation, outputs="last"),
+        "DCG": DCG(nodes=nodes, passes=5, mutation=mutation),
+        "LGP 2 inputs": LGP(bits=bits, registers=4, sources=2, mutation=mutation),
+        "LGP 1 input": LGP(bits=bits, registers=4, sources=1, mutation=mutation),
+    }
 
 
 def example(
@@ -51,6 +63,8 @@ def graphs(titled: Mapping[str, Any], *, genes: bool = False, **options: Any) ->
 
 def box_plot(results: pd.DataFrame, label: str, marks: Mapping[str, float] | None = None) -> Figure:
     """Notched boxes as the paper describes them, with a labelled line across for each mark."""
+    import seaborn as sns  # slow to import, and the widgets need only the variants
+
     figure, ax = plt.subplots(figsize=(8, 4.2))
     sns.boxplot(
         results,

@@ -15,9 +15,10 @@ from cgplib import problems
 from cgplib.experiments import statistics as stats
 from cgplib.papers import published
 from cgplib.papers.claims import ALPHA
+from cgplib.papers.wilson_banzhaf import variants
 from cgplib.problems import Problem
 from cgplib.problems.labelled_data import FOLDS
-from cgplib.representations import CGP, DCG, ECGP, LGP, OneGene, PointMutation
+from cgplib.representations import CGP, ECGP, OneGene, PointMutation
 from cgplib.search.one_plus_lambda import OnePlusLambda
 from cgplib.search.tournament import Tournament
 
@@ -135,18 +136,9 @@ class WilsonBanzhaf:
         return [make() for make in self.make]
 
     def methods(self, chosen: Chosen) -> dict[str, dict]:
-        nodes, mutation = chosen["nodes"], OneGene(chosen["rate"])
-        graph = partial(CGP, nodes, mutation=mutation, outputs="last")
-        linear = partial(LGP, 15 * nodes, mutation=mutation)  # the paper's 240 bits to 16 nodes
-        variants = {
-            "CGP, any back": graph(),
-            "CGP, 2 back": graph(levels_back=2),
-            "DCG": DCG(nodes, mutation=mutation),
-            "LGP, 1 input": linear(sources=1),
-            "LGP, 2 inputs": linear(sources=2),
-        }
+        methods = variants(OneGene(chosen["rate"]), chosen["nodes"])
         shared = {"search": Tournament(chosen["population"], 4), "max_generations": chosen["size"]}
-        return {name: {"representation": each, **shared} for name, each in variants.items()}
+        return {name: {"representation": each, **shared} for name, each in methods.items()}
 
     def score(self, problem: Any, row: dict) -> float:
         return problem.test_accuracy(row["program"]) if len(self.make) > 1 else row["error"]

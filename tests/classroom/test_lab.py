@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from cgplib.classroom.lab import lab, notebooks_in
-from cgplib.papers import places
+from cgplib.papers import folders
 
 
 def files(folder):
@@ -44,7 +44,7 @@ def test_lessons_alone_are_handed_out_without_their_outputs(originals, tmp_path)
 def test_a_checkout_opens_in_place_and_an_installation_on_a_copy(originals, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert notebooks_in(None) == originals
-    monkeypatch.setattr(places, "in_checkout", lambda: False)
+    monkeypatch.setattr(folders, "in_checkout", lambda: False)
     assert notebooks_in(None) == tmp_path.resolve() / "cgplib-notebooks"
 
 

@@ -1,43 +1,50 @@
 """The committed records cannot drift from the code: a sample is recomputed from its seeds."""
 
+import subprocess
+import sys
+
 import pytest
 
 import cgplib as cgp
-from cgplib.experiments.fingerprint import fingerprint
-from cgplib.experiments.repeat import run_batch
-from cgplib.experiments.saved import to_record
-from cgplib.papers import places
+from cgplib.papers import Study, folders, recheck
 from cgplib.papers.results import Results
 
-COMMITTED = Results.read_all(places.committed())
-MOST_EVALUATIONS = 100_000
-SCORED = [
-    pytest.param(results, label, id=f"{results.section}:{label}")
-    for results in COMMITTED
-    for label, experiment in results.experiments.items()
-    for rows in results.scores.values()
-    if experiment["name"] in [[row["problem"], row["size"], row["method"]] for row in rows]
-]
+COMMITTED = Results.read_all(folders.committed())
+WITH_RUNS = [results for results in COMMITTED if results.experiments]
 
 
 @pytest.mark.parametrize("results", COMMITTED, ids=lambda results: results.section)
 def test_committed_results_are_full_and_whole(results):
     assert results.full
-    assert all((places.committed() / name).is_file() for name in results.files)
-    assert all(results.records(places.committed(), n) is not None for n in results.experiments)
+    assert all((folders.committed() / name).is_file() for name in results.files)
+    assert all(results.records(folders.committed(), n) is not None for n in results.experiments)
 
 
-@pytest.mark.parametrize(("results", "label"), SCORED)
-def test_the_shortest_runs_behind_each_median_come_out_the_same(results, label):
-    experiment = results.experiments[label]
-    family, size, _ = experiment["name"]
-    problem = getattr(cgp.problems, {"parity": "even_parity"}.get(family, family))(size)
-    options = ("representation", "search", "max_evaluations", "max_generations")
-    settings = {"problem": problem} | {name: eval(experiment[name], vars(cgp)) for name in options}
-    assert fingerprint(settings) == experiment["key"]
+@pytest.mark.parametrize("results", WITH_RUNS, ids=lambda results: results.section)
+def test_a_sample_of_each_notebook_comes_out_the_same(results):
+    assert all(map(recheck.settings_of, results.experiments.values()))
+    assert recheck.main([results.section, "--experiments", "2"]) == 0
 
-    records = results.records(places.committed(), label).drop(columns="seconds")
-    shortest = records[records.evaluations <= MOST_EVALUATIONS].nsmallest(2, "evaluations")
-    rows = run_batch(shortest.seed.tolist(), settings, cgp.engine.SOURCE_KEY, None)
-    for row, committed in zip(rows, shortest.to_dict("records"), strict=True):
-        assert committed.items() <= to_record(row).items()
+
+def test_the_recheck_notices_a_difference(home, monkeypatch, capsys):
+    study = Study("beyond/small", runs=3, out=home / "figures")
+    study.repeat("a", cgp.problems.even_parity(3), cgp.CGP(nodes=30))
+    assert recheck.main(["--evaluations", "10000000"]) == 0
+    assert "3 records identical and 0 different" in capsys.readouterr().out
+    evolve = cgp.evolve
+    monkeypatch.setattr(cgp, "evolve", lambda **settings: evolve(**settings | {"seed": 0}))
+    assert recheck.main(["--evaluations", "0"]) == 1
+    assert "0 records identical and 1 different" in capsys.readouterr().out
+    assert recheck.main(["no such notebook"]) == 1
+
+
+def test_stored_text_is_never_executed():
+    experiment = dict.fromkeys(recheck.OPTIONS, "__import__('os').getcwd()")
+    with pytest.raises(ValueError, match="malformed"):
+        recheck.settings_of(experiment)
+
+
+def test_the_recheck_needs_neither_jupyter_nor_plots():
+    script = "import sys, cgplib.papers.recheck; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"IPython", "nbformat", "matplotlib", "jinja2", "sklearn", "typer"} & set(loaded)

@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 _PACKAGE = Path(__file__).resolve().parents[1]
 _BUNDLED = _PACKAGE / "bundled"  # The wheel's copy of notebooks/ and figures/.
 
@@ -34,6 +32,8 @@ def workspace() -> Path:
 
 def cache() -> Path:
     """Saved runs and work in progress. A checkout has its own, so a fresh clone recomputes."""
+    from platformdirs import user_cache_path
+
     if chosen := os.environ.get("CGPLIB_RUN_CACHE"):
         return Path(chosen).resolve()
     return home() / ".run_cache" if in_checkout() else user_cache_path("cgplib") / "runs"

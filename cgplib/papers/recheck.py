@@ -1,0 +1,128 @@
+"""Recompute a sample of every committed experiment: `python -m cgplib.papers.recheck`.
+
+It needs neither Jupyter nor matplotlib, so it also runs on an emulated system.
+"""
+
+from __future__ import annotations
+
+import argparse
+import ast
+import sys
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import cgplib as cgp
+from cgplib import problems
+from cgplib.experiments.fingerprint import fingerprint
+from cgplib.experiments.saved import to_record
+from cgplib.papers import folders
+from cgplib.papers.results import Results
+from cgplib.problems import Problem
+
+EVALUATIONS = 10_000
+OPTIONS = ("representation", "search", "max_evaluations", "max_generations")
+
+
+@cache
+def notebook_problems() -> list[Problem]:
+    """Every problem that has committed records. Making them here checks their data too."""
+    table = problems.multiplier(2)
+    figure_1 = problems.truth_table(
+        table.inputs[:, [1, 0, 3, 2]],
+        table.outputs[:, ::-1],
+        functions=["and", "and_not", "xor", "or"],
+        input_names=["a0", "a1", "b0", "b1"],
+        output_names=["p0", "p1", "p2", "p3"],
+        name="2-bit multiplier",
+    )
+    both: list[dict[str, Any]] = [{}, {"fallback": 1e6}]
+    hearts = [*both, {"standardised": True}]
+    hats = [*both, {"random_points": True}, {"constants": range(1, 10)}]
+    return [
+        *map(problems.even_parity, range(3, 13)),
+        *map(problems.adder, (1, 2, 3)),
+        *map(problems.multiplier, (2, 3)),
+        *map(problems.comparator, (1, 2, 3)),
+        *(problems.polynomial(degree, constants=c) for degree in (5, 6) for c in ((), [1])),
+        *map(problems.lawnmower, range(32, 257, 16)),
+        *map(problems.hiff, (8, 16, 32, 64, 128, 256)),
+        *(problems.heart(fold, **options) for fold in range(4) for options in hearts),
+        *(problems.mexican_hat(**options) for options in hats),
+        problems.multiplier(3, ["and", "or", "nand", "nor"]),
+        figure_1,
+    ]
+
+
+def settings_of(experiment: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of `evolve` behind an experiment's records."""
+    options = {name: _made(ast.parse(experiment[name], mode="eval").body) for name in OPTIONS}
+    for problem in notebook_problems():
+        settings = {"problem": problem, **options}
+        named = experiment.get("problem", problem.name) == problem.name
+        if named and fingerprint(settings) == experiment["key"]:
+            return settings
+    raise ValueError("its settings have changed, or notebook_problems() lacks its problem")
+
+
+def _made(node: ast.expr) -> Any:
+    """What a text such as `CGP(nodes=50)` describes: a literal, or one of the library's classes."""
+    match node:
+        case ast.Call(ast.Name(name), [], keywords) if isinstance(vars(cgp).get(name), type):
+            return vars(cgp)[name](**{str(each.arg): _made(each.value) for each in keywords})
+    return ast.literal_eval(node)
+
+
+def shortest(records: pd.DataFrame, evaluations: int) -> pd.DataFrame:
+    """The shortest runs, as many as it takes to spend `evaluations`, and never none."""
+    records = records.sort_values("evaluations", kind="stable")
+    return records.head(records.evaluations.cumsum().searchsorted(evaluations) + 1)
+
+
+def recheck(results: Results, label: str, evaluations: int = EVALUATIONS) -> Iterator[str]:
+    """For each run of the sample, what differs from its record; "" if nothing does."""
+    records = results.records(folders.committed(), label)
+    if records is None:
+        raise ValueError("its records are missing or damaged")
+    settings = settings_of(results.experiments[label])
+    for record in shortest(records, evaluations).drop(columns="seconds").to_dict("records"):
+        run = cgp.evolve(**settings, seed=record["seed"], progress=False)
+        ours = to_record({name: getattr(run, name) for name in dir(run)})
+        differing = [name for name in record if ours[name] != record[name]]
+        yield f"seed {record['seed']} differs in {', '.join(differing)}" if differing else ""
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser("python -m cgplib.papers.recheck", description=__doc__)
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="only notebooks with this in their name")
+    add("--experiments", type=int, metavar="N", help="at most N of each notebook (all)")
+    add("--evaluations", type=int, metavar="N", default=EVALUATIONS, help="for each experiment")
+    chosen = parser.parse_args(arguments)
+
+    identical = failures = experiments = 0
+    for results in Results.read_all(folders.committed()):
+        labels = list(results.experiments)
+        if not labels or not any(name in results.section for name in chosen.names or [""]):
+            continue
+        count = min(len(labels), chosen.experiments or len(labels))
+        for place in np.linspace(0, len(labels) - 1, count, dtype=int):
+            try:
+                outcomes = list(recheck(results, labels[place], chosen.evaluations))
+            except (ValueError, TypeError, SyntaxError) as error:
+                outcomes = [str(error)]
+            for difference in filter(None, outcomes):
+                print(f"DIFFERENT: {results.section}, {labels[place]}: {difference}")
+                failures += 1
+            identical += outcomes.count("")
+        experiments += count
+        print(f"{results.section}: {count} of {len(labels)} experiments", flush=True)
+    print(f"{identical} records identical and {failures} different, in {experiments} experiments.")
+    return 0 if identical and not failures else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -27,15 +27,17 @@ dependencies:
   - distributed>=2025.1
   - hatchling>=1.26
   - hypothesis>=6.100
+  - import-linter>=2.3
   - markdown-it-py>=3
   - mypy>=1.11
   - nbval>=0.11
   - psutil>=6
-  - pygraphviz>=1.14
+  - pygraphviz>=2
   - pytest>=8
   - pytest-xdist>=3.6
   - ruff>=0.6
   - pip>=24
   - pip:
       - playwright>=1.45  # conda-forge's package of this name is not the Python one
+      - pyslang>=12
       - -e .

@@ -9,22 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from tqdm.auto import tqdm
 
+from cgplib.estimators.algebra import readable, rebuilt, summands, with_arithmetic
 from cgplib.estimators.bounds import column_bounds
 from cgplib.estimators.model import Model
 from cgplib.estimators.stagewise import SEARCH, Growth
 from cgplib.estimators.table import Compiled, Table
 from cgplib.estimators.targets import Numbers, Odds, Target
-from cgplib.estimators.terms import (
-    Column,
-    Term,
-    readable,
-    rebuilt,
-    summands,
-    to_program,
-    with_arithmetic,
-)
 from cgplib.functions import Function
 from cgplib.program import Program
+from cgplib.terms import Column, Term, to_program
 
 SEARCH_ROWS, FINAL_ROWS = 2_000, 50_000  # the most that choose the terms, and their weights
 

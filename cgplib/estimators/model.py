@@ -7,10 +7,11 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from cgplib.estimators.algebra import ADD, times
 from cgplib.estimators.bounds import WIDEST
 from cgplib.estimators.table import Compiled, Table
 from cgplib.estimators.targets import Target, centre_and_scale
-from cgplib.estimators.terms import ADD, Column, Term, is_call, parts, times
+from cgplib.terms import Column, Term, is_call, parts
 
 # What each part of a model must save in deviance. Evolution picks an instruction from many, so
 # it would often save a little by luck.

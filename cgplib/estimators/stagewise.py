@@ -4,26 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
+from cgplib.estimators.algebra import from_program, plus, rebuilt, summands, times
 from cgplib.estimators.model import INSTRUCTION_PRICE, Model, count, tuned
 from cgplib.estimators.next_term import NextTerm
 from cgplib.estimators.table import Compiled, Table
 from cgplib.estimators.targets import Target, centre_and_scale
-from cgplib.estimators.terms import (
-    Column,
-    Term,
-    from_program,
-    is_call,
-    parts,
-    plus,
-    rebuilt,
-    summands,
-    times,
-)
 from cgplib.functions import Function
 from cgplib.program import Interface
 from cgplib.representations import CGP, PerGene
 from cgplib.search.evolve import evolve
 from cgplib.search.one_plus_lambda import OnePlusLambda
+from cgplib.terms import Column, Term, is_call, parts
 
 SEARCH = OnePlusLambda(4)
 NODES: tuple[int, ...] = (6, 12, 12)  # each round takes one of these

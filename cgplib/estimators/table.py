@@ -7,8 +7,8 @@ import numpy as np
 
 from cgplib.engine.machine import as_columns, run_all
 from cgplib.estimators.bounds import fill_box, rules
-from cgplib.estimators.terms import Column, Term, parts, to_program
 from cgplib.functions import Function
+from cgplib.terms import Column, Term, parts, to_program
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,8 @@ class Cells:
             for part in [given] if _loose(given) in loosely else given.split(","):
                 found.append(part if part in self.columns else loosely.get(_loose(part), part))
                 try:
-                    checks.one_of("column", found[-1], self.columns)
+                    if found[-1] not in self.columns:
+                        checks.one_of("column", found[-1], self.columns)
                 except ValueError as error:
                     raise FileError(self.path, None, str(error)) from None
         return list(dict.fromkeys(found))

@@ -11,7 +11,7 @@ from cgplib import checks
 from cgplib.io.formulas import to_formula, to_latex
 from cgplib.io.python import to_python
 from cgplib.io.saved import to_json
-from cgplib.io.steps import as_program
+from cgplib.io.straight_line import as_program
 from cgplib.io.verilog import to_verilog
 from cgplib.search.run import Run
 from cgplib.writing import write_whole

@@ -11,10 +11,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from cgplib.functions import Function
-from cgplib.io.steps import Names, Steps, comments, is_own
+from cgplib.io.own_functions import is_own
+from cgplib.io.straight_line import Names, Steps, comments
+from cgplib.terms import Term, is_call, parts
 
 LONGEST = 8  # steps on a line, beyond which a part gets its own
 _OPERATORS = {
@@ -28,35 +30,31 @@ _OPERATORS = {
     ast.Invert: "~",
     ast.USub: "-",
 }
-_TAME = ("add", "sub", "mul", "sin", "cos", "sqrt")  # finite, short of overflow near 1e308
+ALWAYS_FINITE = ("abs", "sin", "cos", "sqrt")  # as the templates use them
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "&": 0, "|": 0, "^": 0}
 
-
-class Term(NamedTuple):
-    head: str | Function  # an operator, a NumPy function's name, or a user's function
-    parts: tuple[Term | str | float, ...]  # a string is a name
+Equation = tuple[str, Term]
 
 
-Part = Term | str | float
-Equation = tuple[str, Part]
+def term(function: Function, operands: list[Term]) -> Term:
+    """A function applied to operands, taken apart as its template prints it.
 
+    A head is an operator, the name of one of NumPy's functions, or a user's function.
+    """
 
-def term(function: Function, operands: list[Part]) -> Part:
-    """A function applied to operands, taken apart as its template prints it."""
-
-    def build(node: Any) -> Part:
+    def build(node: Any) -> Term:
         match node:
             case ast.Set(elts=[ast.Constant(value=int(k))]):  # {0}
                 return operands[k]
             case ast.BinOp():
-                return Term(_OPERATORS[type(node.op)], (build(node.left), build(node.right)))
+                return _OPERATORS[type(node.op)], build(node.left), build(node.right)
             case ast.UnaryOp():
-                return Term(_OPERATORS[type(node.op)], (build(node.operand),))
+                return _OPERATORS[type(node.op)], build(node.operand)
             case ast.Call(func=ast.Name(id=name)):
-                return Term(name, tuple(map(build, node.args)))
+                return name, *map(build, node.args)
         return node.value
 
-    return Term(function, tuple(operands)) if is_own(function) else build(_parsed(function))
+    return (function, *operands) if is_own(function) else build(_parsed(function))
 
 
 @cache
@@ -73,35 +71,37 @@ def equations(steps: Steps) -> tuple[list[str], list[Equation], list[str]]:
     for _, function, operands in steps.steps:
         for k, slot in enumerate(operands):
             reads[slot] += 1 if is_own(function) else function.template.count(f"{{{k}}}")
-    parts: dict[int, Part] = {**dict(enumerate(inputs)), **steps.numbers}
+    terms: dict[int, Term] = dict(enumerate(inputs))
+    terms |= {slot: float(number) for slot, number in steps.numbers.items()}
     output_at = dict(zip(steps.outputs[::-1], outputs[::-1], strict=True))
     lengths: Counter[int] = Counter()
     lines: list[Equation] = []
     for slot, function, operands in steps.steps:
-        parts[slot] = term(function, [parts[k] for k in operands])
+        terms[slot] = term(function, [terms[k] for k in operands])
         lengths[slot] = 1 + sum(lengths[k] for k in operands)
         if slot in output_at or reads[slot] > 1 or lengths[slot] >= LONGEST:
             name = output_at.get(slot) or fresh(f"n{len(lines) + 1}")
-            lines.append((name, parts[slot]))
-            parts[slot], lengths[slot] = name, 0
-    wires = zip(outputs, (parts[slot] for slot in steps.outputs), strict=True)
+            lines.append((name, terms[slot]))
+            terms[slot], lengths[slot] = name, 0
+    wires = zip(outputs, (terms[slot] for slot in steps.outputs), strict=True)
     return inputs, lines + [(name, part) for name, part in wires if part != name], outputs
 
 
-def _rule(steps: Steps) -> list[str]:
+def _rule(steps: Steps, lines: list[Equation]) -> list[str]:
+    """The rule is not worth stating for sums and products, which overflow only near 1e308."""
     fallback = _digits(steps.interface.fallback)
     rule = f"A step whose result is not finite, such as a division by 0, gives {fallback}."
-    risky = any(is_own(function) or function.name not in _TAME for function in steps.functions)
-    return [rule] if steps.kind == "real" and risky else []
+    heads = {part[0] for part in parts(right for _, right in lines) if is_call(part)}
+    return [rule] if steps.kind == "real" and heads - {*"+-*", *ALWAYS_FINITE} else []
 
 
 def _signed(whole: Term) -> Term:
     """a + -2 * x as a - 2 * x, which rounds alike."""
     match whole:
-        case Term("+", (left, float(number))) if number < 0:
-            return Term("-", (left, -number))
-        case Term("+", (left, Term("*", (float(number), factor)))) if number < 0:
-            return Term("-", (left, Term("*", (-number, factor))))
+        case "+", left, float(number) if number < 0:
+            return "-", left, -number
+        case "+", left, ("*", float(number), factor) if number < 0:
+            return "-", left, ("*", -number, factor)
     return whole
 
 
@@ -109,37 +109,38 @@ def _digits(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-def _needs_brackets(whole: Term, k: int) -> bool:
+def _needs_brackets(head: str, operands: list[Term], k: int) -> bool:
     """The order of working is kept, since rounding and protection depend on it."""
-    part = whole.parts[k]
-    if not isinstance(part, Term):
-        return not isinstance(part, str) and part < 0 and (k > 0 or len(whole.parts) == 1)
-    if part.head not in _BINDING:
+    part, unary = operands[k], len(operands) == 1
+    if not is_call(part):
+        return isinstance(part, float) and part < 0 and (k > 0 or unary)
+    if part[0] not in _BINDING:
         return False
-    inner, outer = _BINDING[str(part.head)], _BINDING.get(str(whole.head), 3)
-    if len(whole.parts) == 1 or k > 0:
-        return len(whole.parts) == 1 or inner <= outer
-    return inner < outer or (inner == 0 and part.head != whole.head)
+    inner, outer = _BINDING[part[0]], _BINDING.get(head, 3)
+    if unary or k > 0:
+        return unary or inner <= outer
+    return inner < outer or (inner == 0 and part[0] != head)
 
 
-def _text(part: Part) -> str:
-    if not isinstance(part, Term):
-        if isinstance(part, str):
-            return part if part.isidentifier() else repr(part)
+def _text(part: Term) -> str:
+    if isinstance(part, str):
+        return part if part.isidentifier() else repr(part)
+    if not is_call(part):
         return _digits(part)
-    part = _signed(part)
-    head, texts = part.head, [_text(inner) for inner in part.parts]
+    head, *operands = _signed(part)
+    texts = list(map(_text, operands))
     if head not in _OPERATORS.values():
-        return f"{_text(getattr(head, 'name', str(head)))}({', '.join(texts)})"
-    texts = [f"({text})" if _needs_brackets(part, k) else text for k, text in enumerate(texts)]
+        return f"{_text(getattr(head, 'name', head))}({', '.join(texts)})"
+    texts = [f"({t})" if _needs_brackets(head, operands, k) else t for k, t in enumerate(texts)]
     return f"{head}{texts[0]}" if len(texts) == 1 else f" {head} ".join(texts)
 
 
 def to_formula(program: Any, notes: Iterable[str] = ()) -> str:
     """An equation a line. A name that is not a single word stands in quotes."""
     steps = Steps(program)
-    lines = [f"{_text(name)} = {_text(part)}" for name, part in equations(steps)[1]]
-    return "\n".join([*comments("#", notes), *lines, *comments("#", _rule(steps))]) + "\n"
+    _, lines, _ = equations(steps)
+    body = [f"{_text(name)} = {_text(part)}" for name, part in lines]
+    return "\n".join([*comments("#", notes), *body, *comments("#", _rule(steps, lines))]) + "\n"
 
 
 _LATEX_FORMS = {
@@ -171,29 +172,30 @@ def _latex_name(name: str) -> str:
     return rf"\mathrm{{{''.join(map(escaped, name))}}}"
 
 
-def _latex(part: Part) -> str:
-    if not isinstance(part, Term):
-        if isinstance(part, str):
-            return _latex_name(part)
+def _latex(part: Term) -> str:
+    if isinstance(part, str):
+        return _latex_name(part)
+    if not is_call(part):
         digits, _, exponent = _digits(part).partition("e")
         return rf"{digits}{{\times}}10^{{{int(exponent)}}}" if exponent else digits
-    part = _signed(part)
-    head, texts = part.head, [_latex(inner) for inner in part.parts]
+    head, *operands = _signed(part)
+    texts = list(map(_latex, operands))
     if head in _LATEX_FORMS:
-        return _LATEX_FORMS[str(head)].format(*texts)
+        return _LATEX_FORMS[head].format(*texts)
     if head not in _BINDING:
-        return rf"{_latex_name(getattr(head, 'name', str(head)))}\left({', '.join(texts)}\right)"
-    for k, inner in enumerate(part.parts):
-        if _needs_brackets(part, k) and getattr(inner, "head", None) != "/":
+        return rf"{_latex_name(getattr(head, 'name', head))}\left({', '.join(texts)}\right)"
+    for k, inner in enumerate(operands):
+        if _needs_brackets(head, operands, k) and not (is_call(inner) and inner[0] == "/"):
             texts[k] = rf"\left({texts[k]}\right)"
-    operator = _LATEX_OPERATORS.get(str(head), head)
+    operator = _LATEX_OPERATORS.get(head, head)
     return f"{operator}{texts[0]}" if len(texts) == 1 else f" {operator} ".join(texts)
 
 
 def to_latex(program: Any, notes: Iterable[str] = ()) -> str:
     """An `align*` environment, for amsmath or a notebook."""
     steps = Steps(program)
-    lines = [f"{_latex(name)} &= {_latex(part)}" for name, part in equations(steps)[1]]
-    lines += [rf"&\text{{{rule}}}" for rule in _rule(steps)]
-    body = [r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"]
+    _, lines, _ = equations(steps)
+    rows = [f"{_latex(name)} &= {_latex(part)}" for name, part in lines]
+    rows += [rf"&\text{{{rule}}}" for rule in _rule(steps, lines)]
+    body = [r"\begin{align*}", " \\\\\n".join(rows), r"\end{align*}"]
     return "\n".join([*comments("%", notes), *body]) + "\n"

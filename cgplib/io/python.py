@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-import ast
-import inspect
 import re
-import textwrap
-from collections.abc import Callable, Iterable
-from types import ModuleType
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
-from cgplib.io.steps import Steps, comments, gate_template, is_own
+from cgplib.io.own_functions import definition, gate_template, is_own
+from cgplib.io.straight_line import Steps, comments
 
 _FINITE = '''
 
@@ -23,8 +18,15 @@ def finite(values):
 _EACH = '''
 
 def each(function):
-    """Apply a function of single numbers to whole columns."""
-    return np.vectorize(lambda *row: function(*map(np.float64, row)), otypes=[float])
+    """Apply a function of single numbers to whole columns. Where it raises, it has no value."""
+
+    def on_one_row(*row):
+        try:
+            return function(*map(np.float64, row))
+        except Exception:
+            return np.nan
+
+    return np.vectorize(on_one_row, otypes=[float])
 '''
 _PROGRAM = '''
 
@@ -63,7 +65,7 @@ def to_python(program: Any, notes: Iterable[str] = ()) -> str:
         if not real:
             templates[function] = gate_template(function)
         elif is_own(function):
-            source = "\n".join(_definition(function.meaning, function.name, f"own{k}", ()))
+            source = "\n".join(definition(function.meaning, function.name, f"own{k}"))
             helpers += [_EACH] * (_EACH not in helpers)
             helpers.append(f"\n\n{source}\n\n\nown{k} = each(own{k}())\n")
             operands = ", ".join(f"{{{n}}}" for n in range(function.arity))
@@ -85,68 +87,3 @@ def to_python(program: Any, notes: Iterable[str] = ()) -> str:
     top += [f"OUTPUTS = {list(map(str, interface.outputs))!r}", ""]
     main = _PROGRAM.format(body="\n".join(body), **_KINDS[steps.kind])
     return "\n".join(top) + "".join(helpers) + main
-
-
-def _definition(function: Callable, title: str, name: str, within: tuple) -> list[str]:
-    """Lines that define `name()`, which gives the function, with all that it uses kept inside."""
-    function = getattr(function, "py_func", function)
-    node = _source(function, title)
-    seen = inspect.getclosurevars(function)
-    scope = {**function.__globals__, **seen.nonlocals}
-    parts = list(ast.walk(node))
-    lines = []
-    used = {part.id for part in parts if isinstance(part, ast.Name)}
-    for word in sorted(used.intersection(scope).difference(function.__code__.co_varnames)):
-        value = getattr(scope[word], "py_func", scope[word])
-        if inspect.isfunction(value) and value not in (function, *within):
-            lines += _definition(value, title, word, (function, *within))
-            lines.append(f"{word} = {word}()")
-        elif not inspect.isfunction(value):
-            members = {part.attr for part in parts if isinstance(part, ast.Attribute)}
-            lines += _binding(word, value, members, title)
-    lines += [*ast.unparse(node).splitlines(), f"return {node.name}"]
-    return [f"def {name}():", *(f"    {line}" for line in lines)]
-
-
-def _source(function: Callable, title: str) -> ast.FunctionDef:
-    """The function's definition, without decorators and annotations."""
-    try:
-        tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
-    except (OSError, SyntaxError):
-        tree = ast.parse("")
-    kind = ast.Lambda if function.__name__ == "<lambda>" else ast.FunctionDef
-    found: list[Any] = [node for node in ast.walk(tree) if isinstance(node, kind)]
-    if not found or (kind is ast.Lambda and len(found) > 1):
-        raise ValueError(
-            f"the source of the function {title} cannot be found; "
-            "define it with def, in a file or a notebook cell"
-        )
-    node: Any = ast.parse("def function(): pass").body[0]
-    node.name = getattr(found[0], "name", node.name)
-    node.args = ast.arguments([], [], None, [], [], None, [])
-    node.args.args = [ast.arg(name) for name in inspect.signature(function).parameters]
-    node.args.defaults = [ast.Constant(value) for value in function.__defaults__ or ()]
-    node.body = [ast.Return(found[0].body)] if kind is ast.Lambda else found[0].body
-    return node
-
-
-def _binding(name: str, value: Any, members: set[str], title: str) -> list[str]:
-    """Lines that give a name the value that it has where the user's function was defined."""
-    if isinstance(value, ModuleType) and value.__name__ == "math":
-        fields = (f"{k}={_from_math(k)}" for k in sorted(members) if hasattr(value, k))
-        return [f"{name} = __import__('types').SimpleNamespace({', '.join(fields)})"]
-    if isinstance(value, ModuleType):
-        return [f"import {value.__name__} as {name}"]
-    if getattr(value, "__module__", None) == "math":
-        return [f"{name} = {_from_math(value.__name__)}"]
-    if getattr(np, getattr(value, "__name__", ""), np) is value:
-        return [f"from numpy import {value.__name__} as {name}"]
-    if isinstance(value, int | float | tuple | np.generic | np.ndarray):
-        text = re.sub(r"\b(inf|nan)\b", r"float('\1')", repr(np.asarray(value).tolist()))
-        return [f"{name} = np.array({text})" if np.ndim(value) else f"{name} = {text}"]
-    raise ValueError(f"the function {title} uses {name}, which cannot be written out")
-
-
-def _from_math(name: str) -> str:
-    """Compiled, math.log(0) gives infinity as NumPy's does. Python's own would raise an error."""
-    return f"np.{name}" if hasattr(np, name) else f"__import__('math').{name}"

@@ -16,7 +16,7 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.functions import FUNCTIONS, Function, primitive
-from cgplib.io.steps import alone, is_own
+from cgplib.io.own_functions import alone, is_own
 from cgplib.problems import Problem
 from cgplib.problems.user_fitness import Fitness, Simulation, _OnRows
 from cgplib.program import Interface, Program

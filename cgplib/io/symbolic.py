@@ -12,8 +12,10 @@ import numpy as np
 import sympy
 
 from cgplib.functions import Function
-from cgplib.io.formulas import Part, Term, equations
-from cgplib.io.steps import Steps, alone, is_own
+from cgplib.io.formulas import ALWAYS_FINITE, equations
+from cgplib.io.own_functions import alone, is_own
+from cgplib.io.straight_line import Steps
+from cgplib.terms import Term, is_call
 
 MAX_TERMS = 10_000  # of an expression written out in full
 _MEANINGS: dict[str, Callable] = {
@@ -28,7 +30,6 @@ _MEANINGS: dict[str, Callable] = {
     "abs": sympy.Abs,
     "power": sympy.Pow,
 }
-_ALWAYS_FINITE = ("abs", "sin", "cos", "sqrt")
 
 
 class finite(sympy.Function):
@@ -101,20 +102,20 @@ def to_sympy(program: Any, protected: bool = True) -> Equations:
         for k, function in enumerate(filter(is_own, steps.functions))
     }
 
-    def build(part: Part) -> Any:
+    def build(part: Term) -> Any:
         if isinstance(part, str):
             return sympy.Symbol(part, real=True) if real else sympy.Symbol(part)
-        if not isinstance(part, Term):
+        if not is_call(part):
             return _number(part) if real else sympy.false
-        parts = [build(inner) for inner in part.parts]
-        if isinstance(part.head, Function):
-            return own[part.head](*parts)
-        meaning = _MEANINGS.get(part.head) or getattr(sympy, part.head)
+        head, parts = part[0], list(map(build, part[1:]))
+        if isinstance(head, Function):
+            return own[head](*parts)
+        meaning = _MEANINGS.get(head) or getattr(sympy, head)
         if not (real and protected):
             return meaning(*parts)
         with sympy.evaluate(False):  # or x / x would become 1, even at 0
             value = meaning(*parts)
-            return value if part.head in _ALWAYS_FINITE else finite(value, _number(fallback))
+            return value if head in ALWAYS_FINITE else finite(value, _number(fallback))
 
     built: dict[Any, Any] = {}
     settled: dict[Any, Any] = {}  # constant gates, which lambdify cannot mix with arrays

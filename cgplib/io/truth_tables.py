@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -220,7 +221,9 @@ def csv_cubes(cells: Cells, target: str | Iterable[str]) -> Cubes:
     names = list(cells.columns)
     table = np.column_stack([_symbols(column) for column in cells.columns.values()])
     outputs = cells.named(target) if target else names[_input_count(table) :]
-    is_output = np.isin(names, outputs)
+    position = {name: k for k, name in enumerate(names)}
+    wanted = [position[name] for name in outputs]
+    is_output = np.isin(range(len(names)), wanted)
     if is_output.all():
         raise FileError(cells.path, None, "every column is a target, which leaves no input")
     _check_size(cells.path, None, len(names) - len(outputs), len(outputs))
@@ -228,9 +231,8 @@ def csv_cubes(cells: Cells, target: str | Iterable[str]) -> Cubes:
     for row, k in np.argwhere((table == UNKNOWN) | (blank & ~is_output))[:1]:
         found = cells.columns[names[k]][row][:40]
         raise cells.error(row, f"expected 0, 1 or - in column {names[k]!r}, not {found!r}")
-    inputs = [name for name in names if name not in outputs]
-    wanted = table[:, [names.index(name) for name in outputs]]
-    return Cubes(cells.path, table[:, ~is_output], wanted, cells.lines, inputs, outputs)
+    inputs = list(compress(names, ~is_output))
+    return Cubes(cells.path, table[:, ~is_output], table[:, wanted], cells.lines, inputs, outputs)
 
 
 def _input_count(table: np.ndarray) -> int:

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from cgplib.io.steps import Names, Steps, comments, gate_template
+from cgplib.io.own_functions import gate_template
+from cgplib.io.straight_line import Names, Steps, comments
 
 # Of Verilog and SystemVerilog, and the few that Icarus Verilog adds.
 _KEYWORDS = """
@@ -32,12 +33,13 @@ tri tri0 tri1 triand trior trireg type typedef union unique unique0 unsigned unt
 untyped use uwire var vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard
 wire with within wone wor wreal xnor xor
 """
+_RESERVED = frozenset(_KEYWORDS.split())
 
 
 def _identifier(name: str, fresh: Names) -> str:
     """A backslash and a space make almost any text a name. Comment marks and macros stay out."""
     name = fresh(re.sub(r"[^\w\[\]<>{}+\-=%.:]", "_", name, flags=re.ASCII)[:1000] or "_")
-    plain = name.isidentifier() and name not in _KEYWORDS.split()
+    plain = name.isidentifier() and name not in _RESERVED
     return name if plain else f"\\{name} "
 
 

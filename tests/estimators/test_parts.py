@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 import cgplib as cgp
+from cgplib.estimators.algebra import from_program, readable, with_arithmetic
 from cgplib.estimators.bounds import column_bounds
 from cgplib.estimators.next_term import NextTerm
 from cgplib.estimators.table import Compiled, Table
-from cgplib.estimators.terms import Column, from_program, readable, to_program, with_arithmetic
 from cgplib.functions import function_set
 from cgplib.program import Interface
+from cgplib.terms import Column, to_program
 
 FUNCTIONS = with_arithmetic(function_set("div sin cos exp log sqrt power", "real"))
 COLUMNS = [Column(0), Column(1)]

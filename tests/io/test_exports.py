@@ -1,7 +1,6 @@
 import math
-import platform
 import re
-import subprocess
+from itertools import zip_longest
 from xml.etree import ElementTree
 
 import numba
@@ -9,9 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy
+from pyslang import ConstantValue, SVInt, ast, syntax
 
 import cgplib as cgp
 from cgplib.functions import FUNCTIONS
+from cgplib.interpreter import interpret
 from cgplib.io.exports import EXTENSIONS
 from cgplib.problems.circuits import all_rows
 
@@ -63,29 +64,32 @@ def from_formula(program, rows):
     return np.array(results, float)
 
 
-def simulated(folder, *programs):
-    """The outputs of each circuit on every row, from Icarus Verilog."""
-    inputs, outputs = len(programs[0].interface.inputs), len(programs[0].outputs)
-    lines = [program.to_verilog(f"c{k}") for k, program in enumerate(programs)]
-    lines += [f"module bench; reg [0:{inputs - 1}] x; integer row;"]
-    lines += [f"wire [0:{outputs * len(programs) - 1}] y;"]
-    for k in range(len(programs)):
-        ports = [f"x[{n}]" for n in range(inputs)]
-        ports += [f"y[{k * outputs + n}]" for n in range(outputs)]
-        lines.append(f"c{k} u{k} ({', '.join(ports)});")
-    lines += [f"initial for (row = 0; row < {2**inputs}; row = row + 1)"]
-    lines += ['begin x = row; #1 $display("%b", y); end', "endmodule"]
-    (folder / "bench.v").write_text("\n".join(lines))
-    subprocess.run(["iverilog", "-g2012", "-o", "bench", "bench.v"], cwd=folder, check=True)
-    shown = subprocess.check_output(["vvp", "bench"], cwd=folder, text=True)
-    return np.array([list(map(int, line)) for line in shown.split()])
+def from_verilog(program):
+    """The outputs on every row, from slang, a compiler that keeps strictly to the standard."""
+    compilation = ast.Compilation()
+    compilation.addSyntaxTree(syntax.SyntaxTree.fromText(program.to_verilog()))
+    assert not any(diagnostic.isError() for diagnostic in compilation.getAllDiagnostics())
+    module = compilation.getRoot().topInstances[0].body
+    ports, inputs = [port.internalSymbol for port in module.portList], len(program.interface.inputs)
+    results = []
+    for row in all_rows(inputs).tolist():
+        wires = ast.EvalContext(module, ast.EvalFlags.IsScript)
+        wires.pushEmptyFrame()
+        for port, bit in zip_longest(ports, row, fillvalue=0):
+            wires.createLocal(port, ConstantValue(SVInt(1, int(bit), False)))
+        for statement in module:
+            if statement.kind == ast.SymbolKind.ContinuousAssign:
+                statement.assignment.eval(wires)
+            elif statement.kind == ast.SymbolKind.Net and statement.initializer:
+                wires.createLocal(statement, statement.initializer.eval(wires))
+        results.append([int(wires.findLocal(port).value) for port in ports[inputs:]])
+    return np.array(results)
 
 
 @pytest.mark.parametrize("representation", REPRESENTATIONS, ids=lambda r: type(r).__name__)
 def test_every_export_of_a_real_program_gives_its_numbers(representation):
     rows = np.array([[0, 0], [1e-12, -1], [1, 0], [-0.7, 2.5], [3, 3], [1e200, -1e200]])
-    glibc = platform.libc_ver()[0] == "glibc"  # another sine may differ in its last digit
-    exact = [name for name in REAL if glibc or name not in ("sin", "cos")]
+    exact = "add sub mul div sqrt"  # IEEE 754 fixes every bit of these
     problem = cgp.problems.regression(rows, rows, exact, constants=[0, -1 / 3], fallback=7)
     for seed in range(12):
         program = representation.random(problem, seed).program
@@ -95,11 +99,22 @@ def test_every_export_of_a_real_program_gives_its_numbers(representation):
         assert np.allclose(from_sympy(program, rows), expected, rtol=1e-12, atol=0)
 
 
-def test_sine_and_cosine(by_hand):
-    program = by_hand("sin cos", [[0, 0, 0], [1, 1, 1]], [1, 2])
-    rows = np.linspace(-9, 9, 7)[:, None]
+@pytest.mark.parametrize("name", REAL)
+def test_each_exported_step_is_within_four_units_in_the_last_place(by_hand, name):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(300, 2)) * 10.0 ** rng.integers(-3, 4, (300, 2))
+    rows = np.vstack([rows, [[0, 0], [0, -1], [1, 1e300], [-2, 3], [1e22, 0.5], [np.pi, 2]]])
+    program = by_hand(name, [[0, 0, 1]], [2], ("a", "b"), fallback=7)
     for got in from_python(program)(rows), from_formula(program, rows), from_sympy(program, rows):
-        assert np.allclose(got, program(rows), rtol=1e-15, atol=0)
+        np.testing.assert_array_max_ulp(got, program(rows), 4)
+
+
+def test_exported_steps_of_every_kind_nest(by_hand):
+    code = [[k, 1 + k, 1] for k in range(len(REAL))]
+    program = by_hand(REAL, code, [1 + len(REAL)], ("a", "b"))
+    rows = np.array([[0.3, 1.5], [-0.7, 2.5], [2, -0.4]])
+    for got in from_python(program)(rows), from_formula(program, rows), from_sympy(program, rows):
+        assert np.allclose(got, program(rows), rtol=1e-12, atol=0)
 
 
 @pytest.mark.parametrize("fallback", [1.0, 0.0])
@@ -139,7 +154,7 @@ def test_outputs_wired_to_an_input_or_a_constant(by_hand, rows):
     assert program.to_formula() == "y0 = x\ny1 = 2.5\n"
 
 
-def test_every_export_of_a_circuit_gives_its_truth_table(tmp_path):
+def test_every_export_of_a_circuit_gives_its_truth_table():
     def majority(a, b, c):
         return a & b | c & (a ^ b)
 
@@ -149,21 +164,21 @@ def test_every_export_of_a_circuit_gives_its_truth_table(tmp_path):
     problem = cgp.problems.adder(1, [*GATES, majority, never])
     programs = [r.random(problem, seed).program for r in REPRESENTATIONS for seed in range(8)]
     expected = [program(problem.inputs) for program in programs]
-    assert np.array_equal(simulated(tmp_path, *programs), np.hstack(expected))
     for program, outputs in zip(programs, expected, strict=True):
+        assert np.array_equal(from_verilog(program), outputs)
         assert np.array_equal(from_python(program)(problem.inputs), outputs)
         assert np.array_equal(from_sympy(program, problem.inputs), outputs)
 
 
-def test_a_solved_circuit_in_verilog_matches_its_problem(tmp_path):
+def test_a_solved_circuit_in_verilog_matches_its_problem():
     problem = cgp.problems.multiplier(2)
-    assert np.array_equal(simulated(tmp_path, cgp.evolve(problem, seed=1).program), problem.outputs)
+    assert np.array_equal(from_verilog(cgp.evolve(problem, seed=1).program), problem.outputs)
 
 
-def test_names_stay_text_in_a_circuit(by_hand, tmp_path):
+def test_names_stay_text_in_a_circuit(by_hand):
     code = [[k % 2, 9 + k, k] for k in range(9)]
     program = by_hand("xor nand", code, [18, 0], NAMES, ("module", "N"), "boolean")
-    assert np.array_equal(simulated(tmp_path, program), program(all_rows(len(NAMES))))
+    assert np.array_equal(from_verilog(program), program(all_rows(len(NAMES))))
     assert "\\a<b> " in program.to_verilog() and "flow_rate" in program.to_verilog()
 
 
@@ -234,6 +249,23 @@ def test_users_own_functions_are_written_out(by_hand):
     assert "numba" not in program.to_python()
     with pytest.raises(ValueError, match="source of the function lambda"):
         by_hand([eval("lambda x: x")], [[0, 0, 0]], [1]).to_python()
+
+
+def test_an_own_function_that_raises_gives_the_fallback(by_hand):
+    table = np.array([5.0, 6.0])
+
+    def modulo(a, b):
+        return float(int(a) % int(b))
+
+    def root(a):
+        if a < 0:
+            raise ValueError("negative")
+        return table[math.floor(math.sqrt(a))]
+
+    program = by_hand([modulo, root], [[0, 0, 1], [1, 0, 0]], [2, 3], ("a", "b"), fallback=-9)
+    rows = np.array([[3.0, 0], [-7, 4]])
+    expected = [[-9, 6], [1, -9]]
+    assert interpret(program, rows).tolist() == from_python(program)(rows).tolist() == expected
 
 
 def test_what_cannot_be_exported_is_refused_and_writes_nothing(by_hand, tmp_path):

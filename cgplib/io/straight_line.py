@@ -1,15 +1,13 @@
-"""What the exports share: a program as straight-line steps, and names that cannot collide."""
+"""A program as the straight-line code that every export writes: steps, names and comments."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from cgplib.functions import FUNCTIONS, Function
+from cgplib.functions import Function
 from cgplib.interpreter import trace
-from cgplib.program import Interface, Program
+from cgplib.program import Program
 
 
 class Step(NamedTuple):
@@ -66,40 +64,6 @@ class Names:
             name = f"{wanted}_{self.taken[wanted]}"
         self.taken[name] = 1
         return name
-
-
-def is_own(function: Function) -> bool:
-    return function != FUNCTIONS.get(function.name)
-
-
-def alone(function: Function, fallback: float) -> Program:
-    """A program of this one function, to run it just as the engine does."""
-    interface = Interface((function,), tuple(map(str, range(function.arity))), ("y",), (), fallback)
-    links = [k % function.arity for k in range(interface.arity)]
-    return Program(interface, np.array([[0, *links]]), np.array([function.arity]))
-
-
-def gate_template(gate: Function) -> str:
-    """A gate in terms of & | ^ ~. A user's own is worked out from its truth table."""
-    return _logic(gate.truth_table(), 0) if is_own(gate) else gate.template
-
-
-def _logic(table: list[bool], operand: int) -> str:
-    """Shannon's expansion: what the gate gives when this operand is 0, and when it is 1."""
-    x = f"{{{operand}}}"
-    low, high = table[: len(table) // 2], table[len(table) // 2 :]
-    if len(set(table)) == 1:
-        return f"({x} {'|' if table[0] else '&'} ~{x})"
-    if low == high:
-        return _logic(low, operand + 1)
-    if all(a != b for a, b in zip(low, high, strict=True)) and len(set(low)) == 2:
-        return f"({x} ^ {_logic(low, operand + 1)})"
-    terms = [
-        literal if all(half) else f"({literal} & {_logic(half, operand + 1)})"
-        for literal, half in ((f"~{x}", low), (x, high))
-        if any(half)
-    ]
-    return terms[0] if len(terms) == 1 else f"({terms[0]} | {terms[1]})"
 
 
 def comments(marker: str, notes: Iterable[str]) -> list[str]:

@@ -27,7 +27,6 @@ dependencies:
   - distributed>=2025.1
   - hatchling>=1.26
   - hypothesis>=6.100
-  - import-linter>=2.3
   - markdown-it-py>=3
   - mypy>=1.11
   - nbval>=0.11
@@ -39,5 +38,6 @@ dependencies:
   - pip>=24
   - pip:
       - playwright>=1.45  # conda-forge's package of this name is not the Python one
+      - import-linter>=2.3
       - pyslang>=12
       - -e .

@@ -5,10 +5,14 @@ from __future__ import annotations
 import base64
 import dataclasses
 import hashlib
+import inspect
 import json
 import math
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +29,11 @@ from cgplib.search.base import Search
 from cgplib.search.run import Run
 
 FORMAT, VERSION = "cgplib", 1
+OFFSPRING = 200  # by which a user's operator is known again
+STOP_REASONS = ("solved", "max_evaluations", "max_generations", "max_seconds", "interrupted")
 
 
+@cache
 def _kinds() -> dict[str, type]:
     """All that a file can ask for, by a name that says nothing of where it is defined."""
 
@@ -40,9 +47,32 @@ def _kinds() -> dict[str, type]:
     return {kind.__name__.strip("_"): kind for root in roots for kind in family(root)}
 
 
+def _is_known(value: Any) -> bool:
+    return type(value) in _kinds().values()
+
+
 def _name(own: Any) -> str:
     name = getattr(own, "__name__", None) or getattr(own, "name", type(own).__name__)
-    return name.strip("<>")
+    return str(name).strip("<>")
+
+
+def _arguments(own: Any) -> int | None:
+    """It tells two lambdas apart, such as an operator and a fitness function."""
+    function = getattr(own, "py_func", own)
+    return function.__code__.co_argcount if inspect.isfunction(function) else None
+
+
+def _own_parts(value: Any) -> Iterator[Any]:
+    """A user's functions and objects, out of whatever holds them: an Operator, a CGP, a problem."""
+    if _is_known(value) or isinstance(value, Interface | Genotype):
+        value = [getattr(value, field.name) for field in dataclasses.fields(value) if field.init]
+    if isinstance(value, tuple | list):
+        for item in value:
+            yield from _own_parts(item)
+    elif isinstance(value, Function):
+        yield from [value] * is_own(value)
+    elif not isinstance(value, str | Real | np.generic | np.ndarray | None):
+        yield value
 
 
 def _checksum(document: dict) -> str:
@@ -55,6 +85,10 @@ def to_json(thing: Run | Program) -> str:
     content = thing if isinstance(thing, Run) else dataclasses.replace(thing, genotype=None)
     document = {"format": FORMAT, "version": VERSION}
     document |= {"interface": _fields(interface), "content": _encode(content)}
+    if isinstance(thing, Run) and list(_own_parts(thing.representation)):
+        first, again = _offspring(thing.genotype), _offspring(thing.genotype)
+        if first == again:  # or it draws from a generator of its own, and only its name can tell
+            document["offspring"] = first
     return json.dumps(document | {"checksum": _checksum(document)}, indent=1) + "\n"
 
 
@@ -84,9 +118,9 @@ def _encode(value: Any) -> Any:
         if not is_own(value):
             return {"type": "function", "name": value.name}
         return {"type": "own", "name": value.name, "kind": value.kind, "sample": _sample(value)}
-    if _kinds().get(name := type(value).__name__.strip("_")) is type(value):
-        return {"type": name, **_fields(value)}
-    return {"type": "own", "name": _name(value)}
+    if _is_known(value):
+        return {"type": type(value).__name__.strip("_"), **_fields(value)}
+    return {"type": "own", "name": _name(value), "arguments": _arguments(value)}
 
 
 def _sample(function: Function) -> list[float]:
@@ -99,8 +133,24 @@ def _sample(function: Function) -> list[float]:
     return alone(function, fallback=-0.123)(np.take(values, picks, mode="wrap")).ravel().tolist()
 
 
+def _offspring(genotype: Genotype) -> str:
+    """A digest of what a user's operator makes from fixed seeds, so that an edit is noticed."""
+    digest = hashlib.sha256()
+    for seed in range(OFFSPRING):
+        with suppress(Exception):  # an operator that fails now and then must not cost the run
+            genotype = genotype.mutated(seed)
+        digest.update(genotype.genes.astype("<u4").tobytes())
+    return digest.hexdigest()[:16]
+
+
 class Refusal(ValueError):
     """The file is sound, but cannot be loaded as asked."""
+
+
+_DAMAGE = (
+    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError),
+    *(RecursionError, zlib.error),
+)
 
 
 def load(path: str | Path, functions: Iterable | Mapping[str, Any] = ()) -> Any:
@@ -109,11 +159,11 @@ def load(path: str | Path, functions: Iterable | Mapping[str, Any] = ()) -> Any:
     No code is ever saved, so give in `functions` each primitive, operator or fitness function of
     your own that the run used: a list, or a dictionary by the names under which they were saved.
     """
-    functions = [functions] if callable(functions) or isinstance(functions, Function) else functions
     if isinstance(functions, Mapping):
-        given = list(functions.items())
+        given = [(name, own) for name, held in functions.items() for own in _own_parts(held)]
     else:
-        given = [(_name(own), own) for own in functions]
+        listed = list(functions) if isinstance(functions, Iterable) else functions
+        given = [(_name(own), own) for own in _own_parts(listed)]
     data = Path(path).read_bytes()
     try:
         document = json.loads(data)
@@ -123,16 +173,21 @@ def load(path: str | Path, functions: Iterable | Mapping[str, Any] = ()) -> Any:
             raise Refusal(f"it is in format version {document['version']!r}, not {VERSION}")
         if document["checksum"] != _checksum(document):
             raise ValueError("its checksum does not match")
-        return _checked(_Reader(given, document["interface"]).decode(document["content"]))
+        thing = _checked(_Reader(given, document["interface"]).decode(document["content"]))
+        if "offspring" in document and document["offspring"] != _offspring(thing.genotype):
+            names = " or ".join(repr(_name(own)) for own in _own_parts(thing.representation))
+            raise Refusal(f"your operator {names} no longer makes the offspring it made when saved")
+        return thing
     except Refusal as error:
         raise ValueError(f"{path}: {error}") from None
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError, zlib.error) as e:
-        raise ValueError(f"{path}: the file is damaged, or is not a saved run: {e}") from None
+    except _DAMAGE as error:
+        raise ValueError(f"{path}: the file is damaged, or is not a saved run: {error}") from None
 
 
 class _Reader:
     def __init__(self, given: list[tuple[str, Any]], interface: dict) -> None:
         self.given, self.kinds = given, _kinds()
+        self.primitives: list[Any] = []
         self.interface = Interface(**{key: self.decode(v) for key, v in interface.items()})
 
     def decode(self, value: Any) -> Any:
@@ -152,7 +207,7 @@ class _Reader:
                 checks.one_of("function", fields["name"], FUNCTIONS)
                 return FUNCTIONS[fields["name"]]
             case "own":
-                return self._own(**fields)
+                return (self._primitive if "kind" in fields else self._own)(**fields)
             case "Genotype":
                 genes = np.array(fields["genes"].split(), np.int64)
                 return fields["representation"].genotype(self.interface, genes)
@@ -162,18 +217,30 @@ class _Reader:
             fields["interface"] = self.interface
         return self.kinds[kind](**fields)
 
-    def _own(self, name: str, kind: str | None = None, sample: tuple = ()) -> Any:
+    def _named(self, name: str) -> list[Any]:
         found = [own for given_name, own in self.given if given_name == name]
         if not found:
             raise Refusal(f"it needs your own {name!r}; give that in load(path, functions=[...])")
-        if kind is None:
-            return found[0]
-        for own in found:
-            function = own if isinstance(own, Function) else primitive(own, kind, name)
-            now = _sample(function)
-            if len(now) == len(sample) and np.allclose(now, sample, rtol=1e-12, atol=0):
-                return function
+        return found
+
+    def _primitive(self, name: str, kind: str, sample: tuple) -> Function:
+        for own in self._named(name):
+            with suppress(Exception):  # something else of the same name
+                function = own if isinstance(own, Function) else primitive(own, kind, name)
+                now = _sample(function)
+                if len(now) == len(sample) and np.allclose(now, sample, rtol=1e-12, atol=0):
+                    self.primitives.append(own)
+                    return function
         raise Refusal(f"your function {name!r} no longer gives the values it gave when saved")
+
+    def _own(self, name: str, arguments: int | None = None) -> Any:
+        found = list({id(own): own for own in self._named(name)}.values())
+        if len(found) > 1:
+            found = [own for own in found if not any(own is each for each in self.primitives)]
+            found = [own for own in found if arguments in (None, _arguments(own))]
+        if len(found) != 1:
+            raise Refusal(f"several of your functions are named {name!r}; give only the run's own")
+        return found[0]
 
 
 def _array(dtype: str, shape: tuple[int, ...], data: str) -> np.ndarray:
@@ -184,7 +251,7 @@ def _array(dtype: str, shape: tuple[int, ...], data: str) -> np.ndarray:
     return np.frombuffer(raw, dtype).reshape(shape).copy()
 
 
-def _checked(thing: Any) -> Run | Program:
+def _checked(thing: Any) -> Any:
     """The kernels trust the shapes of what they are given."""
     if isinstance(thing, Program):
         thing.code()

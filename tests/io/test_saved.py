@@ -140,3 +140,43 @@ def test_a_failed_save_leaves_the_earlier_file(file, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         cgp.save(cgp.CGP().random(problems.adder(1), 1), path)
     assert list(path.parent.iterdir()) == [path] and path.read_text() == "earlier"
+
+
+def operator_of(chance):
+    def flip(genes, tools):
+        tools.change(genes, tools.below(len(genes)))
+        if tools.uniform() < chance:
+            tools.redraw(genes, 0)
+
+    return cgp.Operator(flip)
+
+
+def test_an_operator_is_known_by_its_offspring_however_it_is_given(tmp_path):
+    operator = operator_of(0.1)
+    representation = cgp.CGP(nodes=5, mutation=operator)
+    run = cgp.evolve(problems.even_parity(4), representation, seed=1, max_generations=9)
+    cgp.save(run, path := tmp_path / "run.json")
+    for given in operator, [operator], [operator.function], [representation], {"flip": operator}:
+        assert cgp.load(path, given).genotype == run.genotype
+    with pytest.raises(ValueError, match="operator 'flip' no longer makes the offspring"):
+        cgp.load(path, [operator_of(0.2)])
+
+
+def test_an_operator_with_a_generator_of_its_own_can_still_be_loaded(tmp_path):
+    def stray(genes, tools):
+        tools.change(genes, np.random.randint(len(genes)))
+
+    run = cgp.evolve(problems.even_parity(4), cgp.CGP(mutation=stray), max_generations=9)
+    cgp.save(run, path := tmp_path / "run.json")
+    assert cgp.load(path, [stray]).genotype == run.genotype
+
+
+def test_lambdas_are_told_apart(tmp_path):
+    own = [lambda x: x * x, lambda outputs: outputs.std(), lambda genes, t: t.change(genes, 0)]
+    problem = problems.fitness(own[1], X, ["add", own[0]])
+    run = cgp.evolve(problem, cgp.CGP(nodes=5, mutation=own[2]), seed=1, max_generations=9)
+    cgp.save(run, path := tmp_path / "run.json")
+    for given in own, own[::-1], [run]:
+        assert outcome(cgp.load(path, given)) == outcome(run)
+    with pytest.raises(ValueError, match="several of your functions are named 'lambda'"):
+        cgp.load(path, [*own, lambda outputs: outputs.sum()])

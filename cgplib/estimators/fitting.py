@@ -1,14 +1,14 @@
 """From a user's rows to a finished program, within a budget."""
 
 import math
-import time
 from collections.abc import Iterable
 from itertools import cycle
-from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 from tqdm.auto import tqdm
 
+from cgplib.budget import Budget
 from cgplib.estimators.algebra import readable, rebuilt, summands, with_arithmetic
 from cgplib.estimators.bounds import column_bounds
 from cgplib.estimators.model import Model
@@ -20,11 +20,8 @@ from cgplib.program import Program
 from cgplib.terms import Column, Term, to_program
 
 SEARCH_ROWS, FINAL_ROWS = 2_000, 50_000  # the most that choose the terms, and their weights
-
-
-class Budget(NamedTuple):
-    evaluations: float
-    seconds: float
+SEARCH_SHARE = 0.9  # of the time; the rest is for the final weights and the rounding
+LEAST_TO_FINISH = 0.2  # seconds that those get in any case, and after Ctrl-C
 
 
 def fit_program(
@@ -38,81 +35,94 @@ def fit_program(
 ) -> tuple[Program, int, str]:
     """A program with an output for each y, the evaluations used, and why the search stopped.
 
-    The output for a y of booleans is its log-odds.
+    The output for a y of booleans is its log-odds. After Ctrl-C the program is the best so far.
     """
     ys, whole = list(ys), Table(X, column_bounds(X), with_arithmetic(functions))
-    growths = [
-        Growth(*_sample(whole, y, SEARCH_ROWS, rng)[:2], functions, max_size, rng) for y in ys
-    ]
-    evaluations, reason = _grow(growths, budget, verbose)
-    formulas: list[Term] = []
-    while (k := len(formulas)) < len(ys):
-        try:
-            formulas.append(_finish(growths[k].best.terms, *_sample(whole, ys[k], FINAL_ROWS, rng)))
-        except KeyboardInterrupt:  # too late to save any time, unless the user insists
-            if reason == "interrupted":
-                raise
-            reason = "interrupted"
+    growths: list[Growth] = []
+    finished: list[Term] = []
+
+    def finish(seconds: float) -> None:
+        with Budget(seconds=seconds) as rest:
+            while (k := len(finished)) < len(growths) and rest.seconds_left > 0:
+                sample = _sample(whole, ys[k], FINAL_ROWS, rng)
+                finished.append(_finish(growths[k].best.terms, *sample, rest))
+
+    try:
+        with Budget(budget.evaluations, SEARCH_SHARE * budget.seconds) as search:
+            for y in ys:
+                if not growths or search.seconds_left >= search.seconds / 2:
+                    sample = _sample(whole, y, SEARCH_ROWS, rng)
+                    growths.append(Growth(*sample, functions, max_size, search, rng))
+            reason = _grow(growths, search, verbose)
+            left = search.seconds_left + (1 - SEARCH_SHARE) * budget.seconds
+        finish(max(left, LEAST_TO_FINISH))
+    except KeyboardInterrupt:
+        if not growths:
+            raise
+        reason = "interrupted"
+        finish(LEAST_TO_FINISH)
+    # Where time ran out, the weights are those of the search; a class never begun has its odds.
+    unfinished = [readable(growth.best.formula()) for growth in growths[len(finished) :]]
+    never_begun = [float(logit(y.mean())) for y in ys[len(growths) :]]
+    formulas = finished + unfinished + never_begun
     program = to_program(formulas, whole.functions, map(Column, range(X.shape[1])))
-    if growths[0].exact and reason != "interrupted":  # on the sample; now try every row
-        miss = np.abs(program(X)[:, 0] - ys[0]).max()
-        reason = "solved" if miss <= 1e-9 * np.ptp(ys[0]) + 1e-14 * abs(ys[0][0]) else reason
-    return program, evaluations, reason
+    if reason != "interrupted" and growths[0].exact and _is_exact(program(X)[:, 0], ys[0]):
+        reason = "solved"
+    return program, sum(growth.evaluations for growth in growths), reason
+
+
+def _is_exact(predicted: np.ndarray, y: np.ndarray) -> bool:
+    """Each row by its own size. The floor is for those in which larger numbers cancel."""
+    sizes = np.abs(y[y != 0])
+    floor = 1e-12 * np.quantile(sizes, 0.1) if len(sizes) else 0
+    return np.allclose(predicted, y, rtol=1e-9, atol=floor)
 
 
 def _sample(
     whole: Table, y: np.ndarray, most: int, rng: np.random.Generator
-) -> tuple[Table, Target, float]:
-    """At most so many rows, and how far the choice has shifted the log-odds.
-
-    A rare class keeps up to half of the places, or it might get none.
-    """
+) -> tuple[Table, Target]:
+    """At most so many rows. A rare class keeps up to half of the places, or it might get none."""
 
     def some(rows: np.ndarray, count: int) -> np.ndarray:
         return rows if len(rows) <= count else rng.choice(rows, count, replace=False)
 
     if y.dtype != bool:
         rows = some(np.arange(len(y)), most)
-        return whole.only(rows), Numbers(y[rows]), 0.0
+        return whole.only(rows), Numbers(y[rows])
     rare, common = sorted([np.flatnonzero(y), np.flatnonzero(~y)], key=len)
     rows = some(rare, most // 2)
     rows = np.append(rows, some(common, most - len(rows)))
-    shift = math.log(y[rows].sum() / y.sum() * (~y).sum() / (~y[rows]).sum())
-    return whole.only(rows), Odds(y[rows]), shift
+    return whole.only(rows), Odds(y[rows], share=y.mean())
 
 
-def _grow(growths: list[Growth], budget: Budget, verbose: bool) -> tuple[int, str]:
-    """Give the outputs a round each in turn."""
-    used, deadline = 0, math.inf
-    total = None if math.isinf(budget.evaluations) else budget.evaluations
-    bar = tqdm(total=total, unit=" evaluations", unit_scale=True, leave=False, disable=not verbose)
-    try:
-        for growth in growths:
-            growth.add_columns()
+def _grow(growths: list[Growth], budget: Budget, verbose: bool) -> str:
+    """Give the outputs a column each in turn, and then a round each."""
+    adding = growths
+    while adding:
+        adding = [growth for growth in adding if growth.add_column()]
+    used, total = 0, None if math.isinf(budget.evaluations) else budget.evaluations
+    hidden = None if verbose else True  # None: shown in a terminal or notebook only
+    with tqdm(
+        total=total, unit=" evaluations", unit_scale=True, leave=False, disable=hidden
+    ) as bar:
         for growth in cycle(growths):
+            if budget.seconds_left <= 0:
+                return "max_seconds"
             if all(each.finished for each in growths):
                 break
             if budget.evaluations - used < SEARCH.initial:
-                return used, "max_evaluations"
-            if time.perf_counter() >= deadline:
-                return used, "max_seconds"
-            used += growth.advance(budget.evaluations - used)
-            # The clock starts after the first round, which may have had to compile.
-            deadline = min(deadline, time.perf_counter() + budget.seconds)
+                return "max_evaluations"
+            made = growth.advance(budget.evaluations - used)
+            used += made
             size = sum(each.best.size for each in growths)
             bar.set_postfix_str(f"{size} instructions", refresh=False)
-            bar.update(used - bar.n)
-    except KeyboardInterrupt:
-        return used, "interrupted"
-    finally:
-        bar.close()
-    return used, "stalled"
+            bar.update(made)
+    return "stalled"
 
 
-def _finish(terms: list[Term], table: Table, target: Target, shift: float) -> Term:
+def _finish(terms: list[Term], table: Table, target: Target, budget: Budget) -> Term:
     """Fit the weights, then round each constant as far as the predictions barely notice."""
     model = Model.of(table, target, summands(rebuilt(table.functions, term) for term in terms))
-    model.weights[0] -= shift
     if not terms:
         return model.formula()
     # A term that is 0 on nearly every row must not look as if it could be rounded away.
@@ -124,6 +134,8 @@ def _finish(terms: list[Term], table: Table, target: Target, shift: float) -> Te
     share = max(0.001, 1 / len(table.X))  # of the squared error, that rounding may add
     allowed = max(share * target.noise(model.scores), 1e-20)
     for k in range(len(constants)):
+        if budget.seconds_left <= 0:
+            break
         trial = constants.copy()
         for trial[k] in [0.0, *(float(f"{constants[k]:.{digits}e}") for digits in range(15))]:
             change = (compiled.values(trial) - unrounded) / target.scale

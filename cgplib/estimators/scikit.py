@@ -14,7 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from cgplib import checks
-from cgplib.estimators.fitting import Budget, fit_program
+from cgplib.budget import Budget
+from cgplib.estimators.fitting import fit_program
 from cgplib.functions import function_set
 from cgplib.problems.base import column_names
 
@@ -53,6 +54,7 @@ class _Estimator(BaseEstimator):
         return Budget(evaluations, seconds or math.inf)
 
     def _fit(self, X: np.ndarray, ys: Iterable[np.ndarray], outputs: Iterable[str]) -> Self:
+        self.__dict__.pop("program_", None)  # an earlier one would not fit the new columns
         checks.whole_number("max_size", self.max_size, 2)
         names = DEFAULT_FUNCTIONS if self.functions is None else self.functions
         budget, functions = self._budget(), function_set(names, "real")
@@ -66,6 +68,8 @@ class _Estimator(BaseEstimator):
             )
         inputs = column_names(None, getattr(self, "feature_names_in_", None), X.shape[1], "x")
         self.program_ = program.renamed(inputs, outputs)
+        if self.stop_reason_ == "interrupted":  # or a grid search would score half a model
+            raise KeyboardInterrupt
         return self
 
     def _outputs(self, X: Any) -> np.ndarray:
@@ -82,14 +86,15 @@ class CGPRegressor(RegressorMixin, _Estimator):
     max_size : the most instructions in the formula.
     max_evaluations, max_seconds : the search stops at either; with neither, at 400,000 evaluations.
     random_state : the same seed gives the same model, unless the clock stops the search.
-    verbose : show a progress bar.
+    verbose : show a progress bar, in a terminal or notebook.
 
     Attributes
     ----------
     program_ : the model, as a Program on the raw columns. `predict` runs it.
     evaluations_ : the candidate terms that were made.
-    stop_reason_ : "solved", "max_evaluations", "max_seconds", "interrupted" (by Ctrl-C), or
-        "stalled" (the rows searched leave nothing to explain, or no column varies).
+    stop_reason_ : "solved", "max_evaluations", "max_seconds", "stalled" (the rows searched leave
+        nothing to explain, or no column varies), or "interrupted": after Ctrl-C, `fit` keeps the
+        best model so far and raises KeyboardInterrupt.
     """
 
     def fit(self, X: Any, y: Any) -> Self:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from cgplib.budget import Budget
 from cgplib.estimators.algebra import from_program, plus, rebuilt, summands, times
 from cgplib.estimators.model import INSTRUCTION_PRICE, Model, count, tuned
 from cgplib.estimators.next_term import NextTerm
@@ -34,10 +35,12 @@ class Growth:
         target: Target,
         functions: tuple[Function, ...],
         max_size: int,
+        budget: Budget,
         rng: np.random.Generator,
     ) -> None:
         self.table, self.target, self.max_size, self.rng = table, target, max_size, rng
         self.functions = self.in_use = functions
+        self.budget, self.evaluations = budget, 0
         self.centres, self.scales = centre_and_scale(table.X.T)
         self.varying = np.flatnonzero(np.ptp(table.X, axis=0) > 0)
         self.standard = ((table.X - self.centres) / self.scales)[:, self.varying]
@@ -54,18 +57,19 @@ class Growth:
         shortest = self.best.size <= 3 or self.exact_rounds >= EXACT_ROUNDS
         return not len(self.varying) or (self.exact and shortest)
 
-    def add_columns(self) -> None:
-        """Stepwise linear regression, which evolution then has to beat."""
-        while len(self.varying) and not self.target.is_exact(self.model.scores):
-            row_weights, basis = self._basis(self.model, slice(None))
-            columns = self.standard * row_weights[:, None]
-            products = basis.T @ columns
-            novel = (columns**2).sum(axis=0) - (products[:-1] ** 2).sum(axis=0)
-            column = int(self.varying[np.argmax(products[-1] ** 2 / np.maximum(novel, 1e-9))])
-            values = np.vstack([self.model.values, self.table.X[:, column]])
-            terms = [*self.model.terms, Column(column)]
-            if not self._offer(Model(self.table, self.target, terms, values, self.model.scores)):
-                return
+    def add_column(self) -> bool:
+        """A step of linear regression, which evolution then has to beat. Says whether it paid."""
+        needless = not len(self.varying) or self.target.is_exact(self.model.scores)
+        if needless or self.budget.seconds_left <= 0:
+            return False
+        row_weights, basis = self._basis(self.model, slice(None))
+        products = (basis * row_weights[:, None]).T @ self.standard
+        lengths = np.einsum("r,rc,rc->c", row_weights**2, self.standard, self.standard)
+        novel = lengths - (products[:-1] ** 2).sum(axis=0)
+        column = int(self.varying[np.argmax(products[-1] ** 2 / np.maximum(novel, 1e-9))])
+        values = np.vstack([self.model.values, self.table.X[:, column]])
+        terms = [*self.model.terms, Column(column)]
+        return self._offer(Model(self.table, self.target, terms, values, self.model.scores))
 
     def advance(self, evaluations: float) -> int:
         """One round, of at most so many evaluations. Returns how many it used."""
@@ -85,6 +89,7 @@ class Growth:
         if run.stop_reason == "interrupted":
             raise KeyboardInterrupt
         self.rounds += 1
+        self.evaluations += run.evaluations
         self.exact_rounds += self.exact
         if run.error < 0:
             new = from_program(run.program.pruned(), self.table.functions, terminals)
@@ -116,10 +121,11 @@ class Growth:
 
     def _try(self, terms: list[Term]) -> None:
         terms = summands(terms)
-        if terms and set(terms) != set(self.model.terms):
+        if terms and set(terms) != set(self.model.terms) and self.budget.seconds_left > 0:
             model = tuned(self.table, self.target, terms, self.model.scores)
-            if model is not None and self._offer(model):
-                self.add_columns()
+            improved = model is not None and self._offer(model)
+            while improved:
+                improved = self.add_column()
 
     def _offer(self, model: Model) -> bool:
         model = model.trimmed(self.max_size)

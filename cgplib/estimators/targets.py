@@ -1,7 +1,7 @@
 """What a model's scores are meant to match: numbers, or the log-odds of a class."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 EXACT = 1e-24  # a mean squared error this small, in a target of variance 1, is rounding
 
@@ -40,10 +40,12 @@ class Odds:
 
     ridge = 0.3  # without it, the weights would grow for ever once the classes are apart
     steps = 25
-    centre, scale, can_prove_a_law = 0.0, 1.0, False
+    scale, can_prove_a_law = 1.0, False
 
-    def __init__(self, y: np.ndarray) -> None:
+    def __init__(self, y: np.ndarray, share: float) -> None:
+        """`share` is that of True in the whole table, of which y may be an uneven sample."""
         self.y = y.astype(np.float64)
+        self.centre = float(logit(share) - logit(y.mean()))
 
     def deviance(self, scores: np.ndarray) -> float:
         return 2 * float(np.sum(np.logaddexp(0, scores) - self.y * scores))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import secrets
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ import numpy as np
 
 import cgplib as cgp
 from cgplib import checks
+from cgplib.budget import Budget
 from cgplib.interpreter import interpret
 from cgplib.io.cells import Cells, FileError, read_cells
 from cgplib.io.exports import check_destination, export, save
@@ -100,13 +100,14 @@ def _circuit(problem: TruthTable, seconds: float | None, seed: int) -> tuple[Any
     interface, cared = problem.interface, int(problem.care.sum())
     shape = f"{len(interface.inputs)} in, {len(interface.outputs)} out"
     _say([f"Truth table: {shape}, {cared:,} output bits that matter. Seed {seed}."])
-    run = cgp.evolve(problem, seed=seed, max_seconds=seconds or CIRCUIT_SECONDS)
+    with Budget(seconds=seconds or CIRCUIT_SECONDS) as budget:
+        run = cgp.evolve(problem, seed=seed, max_seconds=budget.seconds)
+        left = budget.seconds_left if seconds else SHRINK_SECONDS
     if not run.solved:
         cause = "Interrupted" if run.stop_reason == "interrupted" else "Out of time"
         return run, [f"{cause}, NOT solved: {run.error:,.0f} of {cared:,} output bits are wrong."]
     try:
         _say([f"Found {run.program.size} gates after {run.evaluations:,} evaluations; shrinking."])
-        left = seconds - run.seconds if seconds else SHRINK_SECONDS
         run = shrink(run, max_seconds=max(left, 0.01))
         _check_rows(problem, run.program.pruned())
     except KeyboardInterrupt:
@@ -147,9 +148,13 @@ def _model(
     _say([*cells.notes, f"{kind} of {name!r}: {rows}. Seed {seed}."])
 
     estimator = cgp.CGPClassifier if classify else cgp.CGPRegressor
-    model = estimator(random_state=seed, verbose=sys.stderr.isatty(), max_seconds=seconds)
+    model = estimator(random_state=seed, verbose=True, max_seconds=seconds)
     y = _labels(y) if classify else y
-    model.fit(X.iloc[training], y[training])
+    try:
+        model.fit(X.iloc[training], y[training])
+    except KeyboardInterrupt:
+        if not hasattr(model, "program_"):  # too early for there to be a best so far
+            raise
 
     def score(rows: np.ndarray) -> str:
         return f"{model.score(X.iloc[rows], y[rows]):.4f}"

@@ -1,4 +1,5 @@
 import pickle
+import signal
 import subprocess
 import sys
 
@@ -6,13 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import datasets
-from sklearn.model_selection import GridSearchCV, train_test_split
+from sklearn.model_selection import GridSearchCV, cross_validate, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import cgplib as cgp
+from cgplib.budget import Budget
 from cgplib.estimators import stagewise
+from cgplib.estimators.model import Model
 from cgplib.interpreter import interpret
 
 RNG = np.random.default_rng(0)
@@ -158,12 +161,35 @@ def test_the_budget_is_never_exceeded(budget):
     assert budget - 5 < model.evaluations_ <= budget and model.stop_reason_ == "max_evaluations"
 
 
-def test_a_time_limit_and_the_progress_bar(capsys):
-    model = cgp.CGPRegressor(max_seconds=0.05, verbose=True).fit(X, WAVY)
-    assert model.stop_reason_ == "max_seconds" and "evaluations" in capsys.readouterr().err
+def test_small_rows_count_towards_solved():
+    x = np.arange(60.0)
+    model = regressor().fit(x[:, None], y := np.exp(x) + 100 * x)
+    assert model.stop_reason_ != "solved" or model.predict(x[:, None]) == pytest.approx(y)
 
 
-def test_ctrl_c_keeps_the_best_so_far(monkeypatch):
+@pytest.mark.parametrize("terminal", [False, True])
+def test_the_progress_bar_is_for_a_terminal(capsys, monkeypatch, terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    regressor(100, verbose=True).fit(X, WAVY)
+    assert ("evaluations" in capsys.readouterr().err) == terminal
+
+
+@pytest.mark.parametrize("seconds", [0.1, 5, 200])
+def test_every_stage_of_a_fit_is_on_the_clock(monkeypatch, seconds):
+    """On this clock each least-squares fit takes a second, and nothing else any time."""
+    now, fit_weights = [0], Model._fit_weights
+    monkeypatch.setattr(Model, "_fit_weights", lambda m: (now.append(now[-1] + 1), fit_weights(m)))
+    monkeypatch.setattr(Budget, "__enter__", lambda b: setattr(b, "began", now[-1]) or b)
+    monkeypatch.setattr(Budget, "__exit__", lambda *_: None)
+    monkeypatch.setattr(Budget, "seconds_left", property(lambda b: b.seconds + b.began - now[-1]))
+    rows = np.random.default_rng(1).normal(size=(1000, 40))
+    model = cgp.CGPClassifier(max_seconds=seconds).fit(rows, rows.argmax(axis=1))
+    assert model.stop_reason_ == "max_seconds" and now[-1] <= seconds + 4
+    shares = np.bincount(rows.argmax(axis=1)) / len(rows)
+    assert model.predict_proba(rows).mean(axis=0) == pytest.approx(shares, rel=0.5)
+
+
+def test_ctrl_c_raises_and_leaves_the_best_so_far(monkeypatch):
     rounds = []
 
     def evolve(*arguments, **settings):
@@ -173,11 +199,19 @@ def test_ctrl_c_keeps_the_best_so_far(monkeypatch):
         return rounds[-1]
 
     monkeypatch.setattr(stagewise, "evolve", evolve)
-    model = cgp.CGPRegressor().fit(X, WAVY)
+    model = cgp.CGPRegressor()
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(X, WAVY)
     assert model.stop_reason_ == "interrupted"
     assert model.evaluations_ == sum(run.evaluations for run in rounds)
     monkeypatch.undo()
     assert model.score(X, WAVY) > regressor(0).fit(X, WAVY).score(X, WAVY)
+
+
+def test_ctrl_c_inside_a_round_stops_a_cross_validation(monkeypatch):
+    monkeypatch.setattr(cgp.Evolution, "advance", lambda *_: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        cross_validate(regressor(), X, WAVY, cv=2)
 
 
 @pytest.mark.parametrize(

@@ -101,3 +101,11 @@ def test_ctrl_c_keeps_the_best_so_far(file, tmp_path, monkeypatch, capsys):
     solve(path, seed=1, out=tmp_path / "hard.v")
     assert "Interrupted, NOT solved" in capsys.readouterr().out
     assert "NOT solved" in (tmp_path / "hard.v").read_text()
+
+
+def test_ctrl_c_keeps_the_best_formula_so_far(file, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(cgp.Evolution, "advance", lambda *_: signal.raise_signal(signal.SIGINT))
+    data = DATA.assign(y=DATA["flow rate"] ** 2)
+    solve(file("data.csv", data.to_csv(index=False)), seed=1, out=tmp_path / "model.txt")
+    assert held_out(capsys) > 0.8  # a straight line
+    assert "Interrupted" in (tmp_path / "model.txt").read_text()

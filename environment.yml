@@ -16,6 +16,7 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - platformdirs>=4
+  - psutil>=6
   - scikit-learn>=1.6
   - scipy>=1.14
   - seaborn>=0.13
@@ -30,7 +31,6 @@ dependencies:
   - markdown-it-py>=3
   - mypy>=1.11
   - nbval>=0.11
-  - psutil>=6
   - pygraphviz>=2
   - pytest>=8
   - pytest-xdist>=3.6
@@ -38,6 +38,6 @@ dependencies:
   - pip>=24
   - pip:
       - playwright>=1.45  # conda-forge's package of this name is not the Python one
-      - import-linter>=2.3
+      - import-linter>=2.7
       - pyslang>=12
       - -e .

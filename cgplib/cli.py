@@ -80,7 +80,7 @@ def lab(
     ] = False,
 ) -> None:
     """Open the notebooks in JupyterLab."""
-    from cgplib.classroom.lab import lab
+    from cgplib.lab import lab
 
     lab(folder, browser=browser, port=port, prepare=prepare)
 

@@ -7,9 +7,9 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_conda_and_pip_install_the_same_packages():
-    pyproject = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    pyproject = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     project = pyproject["project"]
-    *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text("utf-8"))["dependencies"]
     python, *conda = conda
 
     assert python.startswith("python" + project["requires-python"])

@@ -15,6 +15,7 @@ from urllib.request import ProxyHandler, build_opener
 import pandas as pd
 import pytest
 
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "cgplib.cli"]
 
@@ -29,7 +30,12 @@ def without_privilege():
     """A prefix under which root, too, cannot write to read-only folders, where there is one."""
     prefix = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
     works = shutil.which("setpriv") and not subprocess.run([*prefix, "true"]).returncode
-    return prefix if os.geteuid() == 0 and works else []
+    return prefix if works and os.geteuid() == 0 else []
+
+
+def set_writable(folder, writable):
+    for path in (folder, *folder.rglob("*")):
+        path.chmod(0o755 if writable else 0o555)
 
 
 @pytest.fixture(scope="module")
@@ -47,14 +53,14 @@ def installed(tmp_path_factory):
     offline = ["--no-deps", "--no-build-isolation", "--no-index", "--disable-pip-version-check"]
     url = f"git+{source.as_uri()}"
     run(sys.executable, "-m", "pip", "install", *offline, "--no-compile", "--target", site, url)
-    run("chmod", "-R", "a-w", site)
+    set_writable(site, False)
     ours = ("CGPLIB_", "NUMBA_CACHE", "XDG_", "JUPYTER")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     options = {"cwd": work, "env": environment | {"PYTHONPATH": str(site), "HOME": str(home)}}
     where = run(sys.executable, "-c", "import cgplib; print(cgplib.__file__)", **options)
     assert Path(where.strip()).is_relative_to(site)
     yield options
-    run("chmod", "-R", "u+w", site)
+    set_writable(site, True)
 
 
 def test_a_quick_pass_writes_every_table_figure_and_verdict(installed):
@@ -67,7 +73,7 @@ def test_a_quick_pass_writes_every_table_figure_and_verdict(installed):
         assert expected <= {path.name for path in (out / paper).iterdir()}
     assert len(pd.read_csv(out / "scorecard.csv")) == 90
     assert len(pd.read_csv(out / "claims.csv")) == 12 + 8
-    assert "Walker" in (out / "index.html").read_text()
+    assert "Walker" in (out / "index.html").read_text("utf-8")
 
 
 def test_lab_serves_a_copy_of_the_notebooks(installed):

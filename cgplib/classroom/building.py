@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from cgplib.classroom.feedback import call, exercise, expect, require
+from cgplib.papers.modules import calls
 from cgplib.problems.circuits import TruthTable, even_parity
 from cgplib.representations import CGP, ECGP, Genotype, PointMutation
 
@@ -207,8 +208,6 @@ def count_gates(gates_needed: Callable) -> str:
     "here, not by address, and range(4, 7) means 4, 5 and 6.",
 )
 def compress_a_block(span: Any, genotype: Genotype, ecgp: ECGP) -> str:
-    from cgplib.papers.modules import calls
-
     require(isinstance(span, range), "Give a range, such as range(2, 4).")
     found = calls(ecgp.apply(genotype, "compress", span=span))
     require(len(span) == 3, f"That module holds {len(span)} gates, and a block has three.")

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from cgplib.classroom.lab import originals
+from cgplib.classroom.handouts import originals
 from cgplib.papers import folders
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
 from cgplib.writing import write_whole

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cgplib import checks
+from cgplib.display import to_dot, to_svg
 from cgplib.io.formulas import to_formula, to_latex
 from cgplib.io.python import to_python
 from cgplib.io.saved import to_json
@@ -41,8 +42,6 @@ def export(program: Any, path: str | Path, notes: Iterable[str] = ()) -> None:
         case ".json":
             text = to_json(thing if isinstance(thing, Run) else program)
         case picture:
-            from cgplib.display import to_dot, to_svg
-
             text = (to_dot if picture == ".dot" else to_svg)(program, inactive=False)
     _write(path, text)
 

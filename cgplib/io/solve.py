@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-import cgplib as cgp
 from cgplib import checks
 from cgplib.budget import Budget
 from cgplib.interpreter import interpret
@@ -20,6 +19,8 @@ from cgplib.io.exports import check_destination, export, save
 from cgplib.io.formulas import to_formula
 from cgplib.io.truth_tables import READERS, csv_cubes, holds_bits, read_truth_table
 from cgplib.problems.circuits import TruthTable
+from cgplib.program import Program
+from cgplib.search.evolve import evolve
 from cgplib.search.shrink import shrink
 
 TASKS = ("circuit", "regression", "classification")
@@ -63,8 +64,10 @@ def _check_out(out: Path, source: Path) -> None:
     if out.exists() and out.samefile(source):
         raise ValueError(f"--out {out} is the input file; choose another name")
     check_destination(out)
-    try:
-        tempfile.TemporaryFile(dir=out.resolve().parent).close()
+    probe = out.resolve().with_name(f".{secrets.token_hex(8)}.partial")
+    try:  # on Windows, tempfile would try name after name in a folder that refuses them all
+        probe.touch(exist_ok=False)
+        probe.unlink()
     except OSError as error:
         raise OSError(f"cannot write {out}: {error.strerror}") from None
 
@@ -101,7 +104,7 @@ def _circuit(problem: TruthTable, seconds: float | None, seed: int) -> tuple[Any
     shape = f"{len(interface.inputs)} in, {len(interface.outputs)} out"
     _say([f"Truth table: {shape}, {cared:,} output bits that matter. Seed {seed}."])
     with Budget(seconds=seconds or CIRCUIT_SECONDS) as budget:
-        run = cgp.evolve(problem, seed=seed, max_seconds=budget.seconds)
+        run = evolve(problem, seed=seed, max_seconds=budget.seconds)
         left = budget.seconds_left if seconds else SHRINK_SECONDS
     if not run.solved:
         cause = "Interrupted" if run.stop_reason == "interrupted" else "Out of time"
@@ -115,7 +118,7 @@ def _circuit(problem: TruthTable, seconds: float | None, seed: int) -> tuple[Any
     return run, [f"Solved with {run.program.size} gates, and checked on every row."]
 
 
-def _check_rows(problem: TruthTable, program: cgp.Program) -> None:
+def _check_rows(problem: TruthTable, program: Program) -> None:
     """By the plain interpreter, which keeps every gate's column, and so takes a block at a time."""
     for start in range(0, len(problem.inputs), 8192):
         rows = slice(start, start + 8192)
@@ -127,6 +130,7 @@ def _check_rows(problem: TruthTable, program: cgp.Program) -> None:
 def _model(
     cells: Cells, target: Sequence[str], task: str | None, seconds: float | None, seed: int
 ) -> tuple[Any, list[str]]:
+    from cgplib.estimators import CGPClassifier, CGPRegressor  # slow, and needless for circuits
     from cgplib.io.data import as_inputs, read_data
 
     name, *others = cells.named(target) or [list(cells.columns)[-1]]
@@ -147,7 +151,7 @@ def _model(
     kind = "Classification" if classify else "Regression"
     _say([*cells.notes, f"{kind} of {name!r}: {rows}. Seed {seed}."])
 
-    estimator = cgp.CGPClassifier if classify else cgp.CGPRegressor
+    estimator = CGPClassifier if classify else CGPRegressor
     model = estimator(random_state=seed, verbose=True, max_seconds=seconds)
     y = _labels(y) if classify else y
     try:

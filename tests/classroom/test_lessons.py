@@ -44,7 +44,7 @@ def solved(cell):
 @pytest.fixture(scope="module")
 def worked(tmp_path_factory):
     """What each cell printed. The lessons share one kernel but no names, and use a new seed."""
-    sources = ["from cgplib.classroom.warm import warm_up\nwarm_up()", COMPILED]
+    sources = ["from cgplib.widgets.warm import warm_up\nwarm_up()", COMPILED]
     sources += [cell.source for cell in cells(START) if cell.cell_type == "code"]
     for lesson in LESSONS:
         code = [solved(cell) for cell in cells(lesson) if cell.cell_type == "code"]

@@ -1,53 +1,15 @@
-"""`cgplib lab`: JupyterLab on a folder of the notebooks, while the kernels compile behind it."""
+"""A student's own copies of the notebooks."""
 
 import os
-import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
 
-from cgplib import checks
 from cgplib.papers import folders
 from cgplib.writing import check_writable, write_whole
 
 START = "00_start_here.ipynb"
 DEFAULT_FOLDER = "cgplib-notebooks"
-
-
-def lab(
-    folder: Path | None = None,
-    *,
-    browser: bool = True,
-    port: int | None = None,
-    prepare: bool = False,
-) -> None:
-    """Serve the notebooks until Ctrl-C. With `prepare`, copy and compile but start no server."""
-    if port is not None:
-        checks.whole_number("port", port, 1, 65_535)
-    folder = notebooks_in(folder)
-    if prepare:
-        from cgplib.classroom.warm import warm_up
-
-        print("Compiling, which is needed only once.", flush=True)
-        warm_up()
-        print("Ready.")
-        return
-
-    from jupyterlab.labapp import LabApp
-
-    options = [
-        f"--ServerApp.root_dir={folder}",
-        f"--LabApp.default_url=/lab/tree/{START}",
-        "--LabApp.news_url=None",  # A classroom may have no network.
-        *([] if browser else ["--no-browser"]),
-        *([] if port is None else [f"--port={port}"]),
-    ]
-    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # The kernel must be the Python that has cgplib.
-    with warming():
-        LabApp.launch_instance(options)
 
 
 def notebooks_in(folder: Path | None) -> Path:
@@ -95,17 +57,3 @@ def originals(source: Path) -> list[Path]:
         if path.is_file()
         and not any(part.startswith((".", "__")) for part in path.relative_to(source).parts)
     )
-
-
-@contextmanager
-def warming() -> Iterator[subprocess.Popen]:
-    """Compile in another process, which holds up no request to the server.
-
-    It ends when its input closes, and so it ends with this process even after a kill.
-    """
-    command = [sys.executable, "-P", "-m", "cgplib.classroom.warm"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
-        try:
-            yield process
-        finally:
-            process.kill()

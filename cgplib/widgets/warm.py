@@ -3,8 +3,13 @@
 import os
 import sys
 import threading
+from contextlib import suppress
+
+import psutil
 
 import cgplib as cgp
+from cgplib import widgets
+from cgplib.widgets.families import FAMILIES
 
 
 def warm_up() -> None:
@@ -16,9 +21,6 @@ def warm_up() -> None:
             run.program(problem.inputs)
             problem.error(run.genotype.mutated(0).program)
 
-    from cgplib import widgets
-    from cgplib.widgets.families import FAMILIES
-
     # A widget compiles all that its controls need as it opens.
     for widget in (widgets.editor, widgets.live, widgets.workbench):
         widget(parity).close()
@@ -28,11 +30,12 @@ def warm_up() -> None:
         editor(cgp.problems.mexican_hat()).close()
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)  # Unbuffered: a lock held here would abort Python's exit.
+def _end_with(process: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(process).wait()
     os._exit(0)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
     warm_up()

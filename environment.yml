@@ -19,11 +19,11 @@ dependencies:
   - psutil>=6
   - scikit-learn>=1.6
   - scipy>=1.14
-  - seaborn>=0.13
+  - seaborn>=0.13.2
   - sympy>=1.13
   - threadpoolctl>=3.1
   - tqdm>=4.66
-  - typer>=0.15
+  - typer>=0.18
   # For the tests
   - distributed>=2025.1
   - hatchling>=1.26
@@ -38,6 +38,6 @@ dependencies:
   - pip>=24
   - pip:
       - playwright>=1.45  # conda-forge's package of this name is not the Python one
-      - import-linter>=2.7
+      - import-linter>=2.18
       - pyslang>=12
       - -e .

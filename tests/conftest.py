@@ -1,4 +1,8 @@
+import pytest
 from hypothesis import HealthCheck, settings
+
+# One notebook of each kind is rerun every time, and the others with the slow tests.
+QUICK_NOTEBOOKS = ("00_start_here", "01_genotype_and_phenotype", "06_parity", "05a_heart")
 
 # A first example may wait for numba to compile, so no deadline or health check can apply.
 settings.register_profile(
@@ -11,3 +15,17 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=1000)
 settings.load_profile("quick")  # pytest --hypothesis-profile thorough searches longer
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.suffix == ".ipynb" and item.path.stem not in QUICK_NOTEBOOKS:
+            item.add_marker("slow")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if config.getoption("markexpr") == "not slow":
+        terminalreporter.line(
+            "`pytest -m slow` runs the rest: most notebooks, an installed copy, the browser."
+        )

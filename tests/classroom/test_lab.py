@@ -38,6 +38,7 @@ def ended(process):
         return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [subprocess.Popen.terminate, subprocess.Popen.kill])
 def test_the_server_wants_its_token_and_leaves_no_process(originals, tmp_path, ending):
     jupyter = tmp_path / "jupyter"

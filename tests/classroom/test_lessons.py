@@ -57,11 +57,13 @@ def worked(tmp_path_factory):
     return [text(cell) for cell in nbformat.reads(executed, 4).cells]
 
 
+@pytest.mark.slow
 def test_every_worked_solution_is_accepted(worked):
     verdicts = dict(re.findall(r"Exercise (\d\.\d): ([\w ]+)\.", "\n".join(worked)))
     assert verdicts == dict.fromkeys(EXERCISES, "correct")
 
 
+@pytest.mark.slow
 def test_the_students_cgp_solves_its_problem_as_quickly_as_the_library(worked):
     everything = "\n".join(worked)
     assert "the library scores it 0." in everything
@@ -70,6 +72,7 @@ def test_the_students_cgp_solves_its_problem_as_quickly_as_the_library(worked):
     assert 1 / 3 < theirs / library < 3
 
 
+@pytest.mark.slow
 def test_warming_up_leaves_the_lessons_nothing_to_compile(worked):
     assert int(worked[1]) == int(worked[-1]) > 0
 

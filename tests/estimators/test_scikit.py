@@ -260,6 +260,7 @@ def test_too_few_or_too_many_classes(classes, message):
         classifier().fit(UNSEEN, np.arange(len(UNSEEN)) % classes)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
 def test_a_million_rows_fit_in_a_gigabyte():
     script = """

@@ -109,3 +109,9 @@ def test_ctrl_c_keeps_the_best_formula_so_far(file, tmp_path, monkeypatch, capsy
     solve(file("data.csv", data.to_csv(index=False)), seed=1, out=tmp_path / "model.txt")
     assert held_out(capsys) > 0.8  # a straight line
     assert "Interrupted" in (tmp_path / "model.txt").read_text()
+
+
+@pytest.mark.parametrize(("words", "said"), [(["--help"], "--target"), ([], "Missing argument")])
+def test_the_command_explains_itself(words, said):
+    result = subprocess.run([*COMMAND, *words], capture_output=True, text=True)
+    assert said in result.stdout + result.stderr and "Traceback" not in result.stderr

@@ -55,6 +55,7 @@ def test_an_error_inside_a_widget_fails_the_notebook(notebook, capsys):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_ended_command_leaves_no_kernel_and_keeps_its_finished_runs(home, notebook, ending):
     endless = "study.repeat('xor', cgp.problems.even_parity(2, functions=['and']), cgp.CGP())"
     notebook("beyond/endless", PARITY, endless)

@@ -8,13 +8,15 @@ import hashlib
 import inspect
 import json
 import math
+import reprlib
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -30,7 +32,7 @@ from cgplib.search.run import Run
 
 FORMAT, VERSION = "cgplib", 1
 OFFSPRING = 200  # by which a user's operator is known again
-STOP_REASONS = ("solved", "max_evaluations", "max_generations", "max_seconds", "interrupted")
+MAX_STEPS = 10_000_000  # of a program, over all its passes
 
 
 @cache
@@ -188,7 +190,7 @@ class _Reader:
     def __init__(self, given: list[tuple[str, Any]], interface: dict) -> None:
         self.given, self.kinds = given, _kinds()
         self.primitives: list[Any] = []
-        self.interface = Interface(**{key: self.decode(v) for key, v in interface.items()})
+        self.interface = _made(Interface, {key: self.decode(v) for key, v in interface.items()})
 
     def decode(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -215,7 +217,7 @@ class _Reader:
             raise Refusal(f"it holds a {kind!r}, which this version of cgplib does not know")
         if "interface" in self.kinds[kind].__dataclass_fields__:  # type: ignore[attr-defined]
             fields["interface"] = self.interface
-        return self.kinds[kind](**fields)
+        return _made(self.kinds[kind], fields)
 
     def _named(self, name: str) -> list[Any]:
         found = [own for given_name, own in self.given if given_name == name]
@@ -251,22 +253,60 @@ def _array(dtype: str, shape: tuple[int, ...], data: str) -> np.ndarray:
     return np.frombuffer(raw, dtype).reshape(shape).copy()
 
 
+def _made(kind: type, fields: dict[str, Any]) -> Any:
+    """A class checks the ranges of its fields, but takes their types on trust."""
+    hints = get_type_hints(kind, localns={"Genotype": Genotype, "Mutation": Mutation})
+    for name, value in fields.items():
+        if not _is_a(value, hints.get(name, Any)):
+            raise ValueError(f"{kind.__name__}.{name} cannot be {reprlib.repr(value)}")
+    return kind(**fields)
+
+
+def _is_a(value: Any, hint: Any) -> bool:
+    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    if origin in (Union, UnionType):
+        return any(_is_a(value, each) for each in arguments)
+    if origin is tuple and arguments[1:] == (...,):
+        return isinstance(value, tuple) and all(_is_a(item, arguments[0]) for item in value)
+    if origin is bool:
+        return isinstance(value, int) and value in (0, 1)
+    return origin is Any or isinstance(value, Real if origin is float else origin)
+
+
 def _checked(thing: Any) -> Any:
-    """The kernels trust the shapes of what they are given."""
+    """What holds between the parts. The kernels trust all that they are given."""
     if isinstance(thing, Program):
+        if thing.instructions.dtype.kind not in "iu" or thing.outputs.dtype.kind not in "iu":
+            raise ValueError("a program's instructions and outputs must be whole numbers")
+        if (thing.instructions.ndim, thing.outputs.ndim) != (2, 1):
+            raise ValueError("a program's instructions must be a table, and its outputs a list")
+        most = 1 + MAX_STEPS // (1 + len(thing.instructions))
+        checks.whole_number("passes", thing.passes, 1, most)
         thing.code()
         return thing
-    problem, interface = thing.problem, thing.genotype.interface
-    problem.check_fits(interface)
-    widths = dict.fromkeys(("inputs", "X"), interface.inputs)
-    widths |= dict.fromkeys(("outputs", "care", "y"), interface.outputs)
-    tables = {k: v for k, v in vars(problem).items() if k in widths and isinstance(v, np.ndarray)}
-    if type(problem) in _kinds().values() and (
-        len({len(table) for table in tables.values()}) > 1
-        or any(t.shape[1:] not in ((), (len(widths[name]),)) for name, t in tables.items())
-    ):
-        raise ValueError("the problem's tables do not fit together")
-    if isinstance(problem, Fitness | Simulation):  # the user's function may have been edited
-        error, solved = problem.verify(thing.program)
+    if not isinstance(thing, Run):
+        raise ValueError("its content is neither a Run nor a Program")
+    _check_run(thing)
+    if isinstance(thing.problem, Fitness | Simulation):  # the user's function may have been edited
+        error, solved = thing.problem.verify(thing.program)
         return dataclasses.replace(thing, error=error, solved=solved)
     return thing
+
+
+def _check_run(run: Run) -> None:
+    run.problem.check_fits(run.genotype.interface)
+    checks.whole_number("seed", run.seed, 0)
+    checks.whole_number("evaluations", run.evaluations, 0, 2**62)
+    checks.whole_number("generations", run.generations, 0, 2**62)
+    checks.whole_number("random_state", run.random_state, 0, 2**64 - 1)
+    if not 0 <= run.seconds < math.inf:
+        raise ValueError(f"seconds cannot be {run.seconds}")
+    if math.isnan(run.error):
+        raise ValueError("the error cannot be NaN")
+    history = run.history
+    if history.dtype != float or history.shape[1:] != (2,) or np.isnan(history).any():
+        raise ValueError("the history must be rows of (evaluations, error)")
+    if not len(history) or not ((history[:, 0] >= 0) & (history[:, 0] <= run.evaluations)).all():
+        raise ValueError(f"the history must lie within the {run.evaluations:,} evaluations")
+    if any(each.representation != run.representation for each in run.population):
+        raise ValueError("the population and the best genotype differ in representation")

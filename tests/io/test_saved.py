@@ -1,6 +1,8 @@
 import json
 import subprocess
 import sys
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import numba
@@ -9,7 +11,7 @@ import pytest
 
 import cgplib as cgp
 from cgplib import problems
-from cgplib.io.saved import _checksum
+from cgplib.io.saved import _checksum, _encode, to_json
 
 X = np.linspace(-1, 1, 24).reshape(12, 2)
 TOURNAMENT = cgp.Tournament(6, 4)
@@ -127,6 +129,40 @@ def test_a_damaged_or_foreign_file_is_refused(file):
     ]:
         with pytest.raises(ValueError, match=f"run.json: .*{message}"):
             cgp.load(file("run.json", changed))
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "value", "message"),
+    [
+        ("ECGP", "content.evaluations", 2**63, "evaluations must be"),
+        ("ECGP", "content.generations", -1, "generations must be"),
+        ("ECGP", "content.random_state", 2**64, "random_state must be"),
+        ("ECGP", "content.seed", None, "Run.seed cannot be None"),
+        ("ECGP", "content.seconds", -1, "seconds cannot be -1"),
+        ("ECGP", "content.solved", "yes", "Run.solved"),
+        ("ECGP", "content.error", {"type": "float", "value": "nan"}, "error cannot be NaN"),
+        ("ECGP", "content.history", np.zeros(4), "history must be rows"),
+        ("ECGP", "content.history", np.zeros((0, 2)), "history must lie"),
+        ("ECGP", "content.search", 3, "Run.search"),
+        ("ECGP", "content.population", [1], "Run.population"),
+        ("ECGP", "content.problem.care", None, "TruthTable.care"),
+        ("ECGP", "content", 3, "neither a Run nor a Program"),
+        ("ECGP", "interface.inputs", list(range(7)), "Interface.inputs"),
+        ("LGP", "content.genotype.representation.mutation.probability", 0.5, "differ in repr"),
+        ("program", "content.passes", 2**31, "passes must be"),
+        ("program", "content.outputs", np.array([0.5]), "whole numbers"),
+        ("program", "content.outputs", np.array([10**9]), "slot or output"),
+    ],
+)
+def test_a_value_out_of_range_is_refused_by_name(file, name, place, value, message):
+    run = Path(__file__).with_name("version_1") / f"{name.replace('program', 'DCG')}.json"
+    text = to_json(cgp.load(run).program) if name == "program" else run.read_text()
+    *outer, key = place.split(".")
+    reduce(getitem, outer, document := json.loads(text))[key] = (
+        _encode(value) if isinstance(value, np.ndarray) else value
+    )
+    with pytest.raises(ValueError, match=f"damaged.*{message}"):
+        cgp.load(file("run.json", json.dumps(document | {"checksum": _checksum(document)})))
 
 
 def test_a_failed_save_leaves_the_earlier_file(file, monkeypatch):

@@ -28,11 +28,12 @@ fi
 uv pip sync --quiet exact-versions.txt --target "$home/packages" --only-binary :all: \
   --python-version 3.11 --python-platform $wheel_platform
 
-# Neither system may leave its machine code in the tree, or take this one's choice of processor.
+# The settings that stand in for another x86 processor are not for these systems.
 unset NUMBA_CPU_NAME NUMBA_CPU_FEATURES NPY_DISABLE_CPU_FEATURES PYTHONDONTWRITEBYTECODE
 
 if [ "$system" = arm ]; then
-  export PYTHONPATH=$home/packages NUMBA_CACHE_DIR=$home/numba PYTHONPYCACHEPREFIX=$home/bytecode
+  export PYTHONPATH=$PWD:$home/packages NUMBA_CACHE_DIR=$home/numba
+  export PYTHONPYCACHEPREFIX=$home/bytecode
   exec qemu-aarch64-static -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$home/python/lib" \
     "$home/python/bin/python3.11" "$@"
 fi
@@ -43,6 +44,6 @@ if [ ! -e "$WINEPREFIX/ready" ]; then
   winecfg -v win10
   touch "$WINEPREFIX/ready"
 fi
-export PYTHONPATH=Z:$home/packages NUMBA_CACHE_DIR=Z:$home/numba
+export PYTHONPATH="Z:$PWD;Z:$home/packages" NUMBA_CACHE_DIR=Z:$home/numba
 export PYTHONPYCACHEPREFIX=Z:$home/bytecode
 true | wine "$home/python/python.exe" "$@" 2>&1 | cat  # Under Wine, Python starts only on pipes.

@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - cloudpickle>=3
   - filelock>=3.15
   - ipywidgets>=8.1
   - jinja2>=3.1
@@ -21,6 +22,7 @@ dependencies:
   - scipy>=1.14
   - seaborn>=0.13.2
   - sympy>=1.13
+  - tabulate>=0.9
   - threadpoolctl>=3.1
   - tqdm>=4.66
   - typer>=0.18

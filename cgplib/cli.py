@@ -7,6 +7,7 @@ Commands import what they need when called, so that `--help` is quick.
 from __future__ import annotations
 
 import ast
+import io
 import signal
 import sys
 from pathlib import Path
@@ -20,8 +21,16 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions
 
 
 @app.callback(invoke_without_command=True)
-def overview(context: typer.Context) -> None:
+def overview(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
     """Graph-based genetic programming: two papers regenerated, and tools for your own problems."""
+    if version:
+        from cgplib.papers.provenance import code
+
+        typer.echo(", ".join(f"{name} {value}" for name, value in code().items()))
+        raise typer.Exit
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())
 
@@ -51,7 +60,7 @@ def reproduce(
         typer.Option("--parameter", "-p", metavar="NAME=VALUE", help="Set a notebook parameter."),
     ] = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Replace full results even if the records differ.")
+        bool, typer.Option("--replace", help="Rewrite every result, even if the records differ.")
     ] = False,
 ) -> None:
     """Execute the paper notebooks and write their tables and figures."""
@@ -60,7 +69,11 @@ def reproduce(
     options = {"quick": quick or None, "runs": runs, "seed": seed}
     overrides = dict(map(_name_and_value, parameter or []))
     overrides |= {name: value for name, value in options.items() if value is not None}
-    reproduce(sections or [], overrides, jobs=jobs, out=out, scheduler=scheduler, replace=replace)
+    tally = reproduce(
+        sections or [], overrides, jobs=jobs, out=out, scheduler=scheduler, replace=replace
+    )
+    if tally.different and not replace:
+        raise typer.Exit(3)
 
 
 @app.command()
@@ -122,6 +135,9 @@ def _name_and_value(text: str) -> tuple[str, Any]:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Tidy up as after Ctrl-C.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A console may lack a letter, such as θ.
+            stream.reconfigure(errors="backslashreplace")
     try:
         status = app(standalone_mode=False)
     except (KeyboardInterrupt, typer.Abort):

@@ -6,6 +6,7 @@ from cgplib.display.drawing import draw, draw_genes, draw_module, mimebundle, to
 from cgplib.display.graph import graph_picture, module_picture
 from cgplib.display.network import decoding_steps
 from cgplib.display.shapes import flowed, stacked, titled
+from cgplib.display.source import source
 from cgplib.display.strip import strip_picture
 from cgplib.display.style import LINE_STYLES, MARKERS, PALETTE, use_style
 from cgplib.display.views import tape_picture
@@ -23,6 +24,7 @@ __all__ = [
     "mimebundle",
     "module_picture",
     "node_picture",
+    "source",
     "stacked",
     "strip_picture",
     "tape_picture",

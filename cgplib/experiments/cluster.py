@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-import threading
 from typing import Any
 
 WAIT_SECONDS = 10
@@ -38,30 +36,7 @@ def connect(scheduler: str, timeout: float = WAIT_SECONDS) -> Any:
     if others:
         client.close()
         raise ValueError(
-            f"the Dask worker at {others[0]} lacks cgplib or has another version of cgplib, "
-            "numba or numpy: install the same ones everywhere"
+            f"the Dask worker at {others[0]} lacks cgplib or has another version of cgplib: "
+            "install the same one everywhere"
         )
     return client
-
-
-class _Cancelled(threading.Event):
-    """Set once nobody wants a Dask task's result. Dask cannot stop a task that has begun."""
-
-    def __init__(self, worker: Any) -> None:
-        super().__init__()
-        self.task = worker.state.tasks[worker.get_current_task()]
-
-    def is_set(self) -> bool:
-        return self.task.state == "cancelled"
-
-
-def cancellation() -> threading.Event | None:
-    """Inside a Dask task, an event that says when to give up; elsewhere None."""
-    if "distributed" not in sys.modules:
-        return None
-    from distributed import get_worker
-
-    try:
-        return _Cancelled(get_worker())
-    except ValueError:
-        return None

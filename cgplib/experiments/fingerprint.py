@@ -15,11 +15,14 @@ import sys
 import sysconfig
 import uuid
 from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+_CORE = ("cgplib", "numpy", "numba")
 _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
 
@@ -40,7 +43,7 @@ def _parts(value: Any, within: tuple[int, ...], met: dict[Any, int]) -> Iterator
         yield repr(value)
     elif id(value) in within:
         yield f"cycle {within.index(id(value))}"
-    elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+    elif type(value) is np.ndarray and not value.dtype.hasobject:
         yield f"array {value.dtype.str} {value.shape}"
         yield value.tobytes()
     elif isinstance(value, FunctionType | type) and value in met:
@@ -49,6 +52,8 @@ def _parts(value: Any, within: tuple[int, ...], met: dict[Any, int]) -> Iterator
         if isinstance(value, FunctionType | type):
             met[value] = len(met)
         kind, contents = _open(value)
+        if _is_own(type(value)):  # A subclass may hold more than its base.
+            contents += [type(value), getattr(value, "__dict__", None)]
         yield f"{kind} {len(contents)}"
         for item in contents:
             yield from _parts(item, (*within, id(value)), met)
@@ -76,9 +81,12 @@ def _open(value: Any) -> tuple[str, list[Any]]:
     if dataclasses.is_dataclass(value):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return "dataclass", [type(value), fields]
-    for inner in ("py_func", "__wrapped__", "func"):  # numba's and functools' decorators
-        if hasattr(value, inner) and not hasattr(value, "args"):
-            return "decorated", [getattr(value, inner)]
+    if str(type(value).__module__).startswith("numba.") and hasattr(value, "py_func"):
+        return "compiled", [value.py_func, value.targetoptions.get("fastmath")]
+    if type(value).__module__ in ("builtins", "functools") and not hasattr(value, "args"):
+        for inner in ("__wrapped__", "func"):  # staticmethod, cache, cached_property and the like
+            if hasattr(value, inner):
+                return "decorated", [getattr(value, inner)]
     try:
         recipe = value.__reduce_ex__(4)  # What pickle would save.
     except TypeError:
@@ -95,7 +103,8 @@ def _function_contents(function: FunctionType) -> list[Any]:
     if _is_library(module):
         return [module.partition(".")[0], _version(module), function.__qualname__, *bound]
     names = sorted(_names(function.__code__))
-    return [function.__code__, *bound, _named(function.__globals__, names, (module,))]
+    named = _named(function.__globals__, names, (module,))
+    return [function.__code__, *bound, named, vars(function)]
 
 
 def _named(scope: dict[str, Any], names: list[str], seen: tuple[str, ...]) -> dict[str, Any]:
@@ -124,17 +133,27 @@ def _class_contents(kind: type) -> list[Any]:
     return [members, kind.__bases__]
 
 
+def _is_own(kind: type) -> bool:
+    module = kind.__module__  # Cython's own types name a module that has no file, or none at all.
+    return isinstance(module, str) and not module.startswith("_cython") and not _is_library(module)
+
+
 def _is_library(module: str) -> bool:
     package = module.partition(".")[0]
-    if package == "cgplib" or package in sys.builtin_module_names:
+    if package in _CORE or package in sys.builtin_module_names:
         return True
     path = getattr(sys.modules.get(package), "__file__", None) or ""
-    return package != "__main__" and path.startswith(_INSTALLED)
+    return package != "__main__" and _is_installed(path)
+
+
+@cache
+def _is_installed(path: str) -> bool:
+    return any(map(Path(path).is_relative_to, _INSTALLED))
 
 
 def _version(module: str) -> str | None:
     """An installed package's version. The core's own sources are keyed apart from the settings."""
     package = module.partition(".")[0]
-    if package in ("cgplib", "numpy", "numba"):
+    if package in _CORE:
         return None
     return str(getattr(sys.modules.get(package), "__version__", None))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import os
+import pickle
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import lru_cache
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +16,8 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.engine import SOURCE_KEY
-from cgplib.experiments.cluster import cancellation
+from cgplib.experiments.stopping import Halt
+from cgplib.search.defaults import default_settings
 from cgplib.search.evolve import evolve
 
 if TYPE_CHECKING:
@@ -109,20 +112,22 @@ def run_each(
             "for Dask pass client.get_executor(pure=False)"
         )
     pool = executor or ThreadPoolExecutor(jobs or cores())
-    halt = threading.Event()
-    shared = halt if isinstance(pool, ThreadPoolExecutor) else None  # An event cannot be pickled.
+    elsewhere = not isinstance(pool, ThreadPoolExecutor)
+    halt = Halt(elsewhere)
+    work, job = (_run_parcel, _parcel(settings)) if elsewhere else (run_batch, settings)
     size = max(1, math.ceil(len(seeds) / MAX_TASKS))
     pending: set[Future[list[Row]]] = set()
     done: SimpleQueue[Future[list[Row]]] = SimpleQueue()
-    bar = tqdm(total=len(seeds), unit="run", leave=False, delay=1, disable=progress is False)
+    hidden = None if progress is None else not progress  # None: hidden if output is redirected
+    bar = tqdm(total=len(seeds), unit="run", leave=False, delay=1, disable=hidden)
 
     def call_off() -> None:
-        halt.set()
         pending.difference_update([task for task in pending if task.cancel()])
+        halt.stop(pending)
 
     try:
         for first in range(0, len(seeds), size):
-            task = pool.submit(run_batch, seeds[first : first + size], settings, SOURCE_KEY, shared)
+            task = pool.submit(work, seeds[first : first + size], job, halt)
             pending.add(task)
             task.add_done_callback(done.put)
         while pending:
@@ -135,7 +140,7 @@ def run_each(
             for row in rows:
                 if row["stop_reason"] == "interrupted" and not halt.is_set():
                     raise KeyboardInterrupt  # Ctrl-C reached a worker process first.
-                finished(row)
+                finished(_with_program(row, settings) if elsewhere else row)
             bar.update(len(rows))
             if stop is not None and stop.is_set():
                 call_off()
@@ -146,19 +151,41 @@ def run_each(
             pool.shutdown(wait=False)  # A thread that is still compiling must not delay Ctrl-C.
 
 
-def run_batch(
-    seeds: Sequence[int], settings: dict[str, Any], source_key: str, halt: threading.Event | None
-) -> list[Row]:
-    """What a worker does. It may be on another machine, with other code."""
-    if source_key != SOURCE_KEY:
-        raise RuntimeError("a worker has another version of cgplib, numba or numpy than this one")
-    halt = halt or cancellation()
+def run_batch(seeds: Sequence[int], settings: dict[str, Any], halt: threading.Event) -> list[Row]:
+    """What a worker does."""
     rows = []
     for seed in seeds:
-        if halt is not None and halt.is_set():
+        if halt.is_set():
             break
         run = evolve(**settings, seed=seed, progress=False, stop=halt)
         rows.append({column: getattr(run, column) for column in COLUMNS})
         if run.stop_reason == "interrupted":
             break
     return rows
+
+
+def _parcel(settings: dict[str, Any]) -> Any:
+    """The settings for another process, which could not import a notebook's functions by name."""
+    import cloudpickle
+
+    return SOURCE_KEY, cloudpickle.dumps(settings)
+
+
+@lru_cache(1)  # The same functions for every batch, so that they are compiled once.
+def _unpacked(parcel: tuple[str, bytes]) -> dict[str, Any]:
+    if parcel[0] != SOURCE_KEY:
+        raise RuntimeError("a worker has another version of cgplib than this one")
+    return pickle.loads(parcel[1])
+
+
+def _run_parcel(seeds: Sequence[int], parcel: Any, halt: threading.Event) -> list[Row]:
+    """Only genes travel back: a program would hold mere copies of the caller's functions."""
+    rows = run_batch(seeds, _unpacked(parcel), halt)
+    return [row | {"program": row["program"].genotype.genes} for row in rows]
+
+
+def _with_program(row: Row, settings: dict[str, Any]) -> Row:
+    problem, start = settings["problem"].for_seed(row["seed"]), settings.get("start")
+    given = start.representation if start else settings.get("representation")
+    representation, _ = default_settings(problem, given, settings.get("search"))
+    return row | {"program": representation.genotype(problem, row["program"]).program}

@@ -14,6 +14,7 @@ Record = dict[str, Any]
 
 def to_record(row: dict[str, Any]) -> Record:
     """A run as plain values. The genes stand for the program."""
+    genes = " ".join(map(str, row["program"].genotype.genes.tolist()))
     return {
         "seed": int(row["seed"]),
         "solved": bool(row["solved"]),
@@ -21,8 +22,14 @@ def to_record(row: dict[str, Any]) -> Record:
         "evaluations": int(row["evaluations"]),
         "stop_reason": row["stop_reason"],
         "seconds": round(row["seconds"], 6),
-        "genes": " ".join(map(str, row["program"].genotype.genes.tolist())),
+        "genes_crc": checksum(genes),
+        "genes": genes,
     }
+
+
+def checksum(genes: str) -> str:
+    """Stands for a run's genes where they are not kept."""
+    return f"{zlib.crc32(genes.encode()):08x}"
 
 
 class SavedRuns:

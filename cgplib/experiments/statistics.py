@@ -8,10 +8,13 @@ shows. Each statistic says whether that matters to it.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 
 Sample = Any
 RESAMPLES = 10_000
@@ -24,6 +27,8 @@ class Estimate(float):
     bound: str
 
     def __new__(cls, value: float, bound: str = "") -> Estimate:
+        if bound and not math.isnan(value):
+            return Limit(float(value), bound)  # type: ignore[return-value]
         estimate = super().__new__(cls, value)
         estimate.bound = bound
         return estimate
@@ -40,6 +45,36 @@ class Estimate(float):
         if len(bounds) > 1 or other == 0:
             return Estimate(math.nan, "≈")
         return Estimate(self / other, "".join(bounds))
+
+
+@Real.register
+class Limit(NDArrayOperatorsMixin):
+    """An Estimate that has a bound. It works as a float, but pandas would strip a real one bare."""
+
+    def __init__(self, value: float, bound: str) -> None:
+        self.value, self.bound = value, bound
+
+    __format__, __repr__, over = Estimate.__format__, Estimate.__repr__, Estimate.over
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __int__(self) -> int:
+        return int(self.value)
+
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __round__(self, digits: int | None = None) -> Limit:
+        return Limit(round(self.value, digits), self.bound)
+
+    def __array_ufunc__(self, ufunc: Any, method: Any, *inputs: Any, **options: Any) -> Any:
+        """Every operator comes here."""
+        plain = (each.value if isinstance(each, Limit) else each for each in inputs)
+        return getattr(ufunc, method)(*plain, **options)
 
 
 def values(sample: Sample, capped_as: float | None = None) -> np.ndarray:
@@ -88,7 +123,11 @@ def medians(rows: np.ndarray) -> np.ndarray:
 
 
 def iqrs(rows: np.ndarray) -> np.ndarray:
-    return np.subtract(*np.percentile(rows, [75, 25], axis=-1))
+    return np.diff(_quartiles(rows))[..., 0]
+
+
+def _quartiles(rows: np.ndarray) -> np.ndarray:
+    return np.percentile(rows, [25, 75], axis=-1).T
 
 
 def runs_needed(success: Any, z: float = 0.99) -> np.ndarray:
@@ -121,14 +160,19 @@ class RankTest(NamedTuple):
 
 
 def mann_whitney(first: Sample, second: Sample) -> RankTest:
-    """Capped runs rank by what they used, so U is approximate if any could still be overtaken."""
+    """Runs that outlast the lowest cap tie, since nobody knows which would have ended first.
+
+    U is approximate if both samples have such runs.
+    """
     from scipy.stats import mannwhitneyu
 
-    a, b = values(first), values(second)
-    u, p = mannwhitneyu(a, b)
-    least = mannwhitneyu(a, values(second, NEVER)).statistic
-    most = mannwhitneyu(values(first, NEVER), b).statistic
-    return RankTest(Estimate(u, "" if least == most else "≈"), float(p), float(u) / a.size / b.size)
+    used = np.concatenate([values(first), values(second)])
+    needed = np.concatenate([values(first, NEVER), values(second, NEVER)])
+    needed[needed > used[needed == NEVER].min(initial=math.inf)] = NEVER
+    a, b = np.split(needed, [len(values(first))])
+    u, p = mannwhitneyu(a, b) if len(set(needed)) > 1 else (a.size * b.size / 2, 1)
+    bound = "≈" if NEVER in a and NEVER in b else ""
+    return RankTest(Estimate(u, bound), float(p), float(u) / a.size / b.size)
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
@@ -154,10 +198,34 @@ def bootstrap(
     return np.concatenate([statistic(random.choice(numbers, shape)) for _ in range(20)])
 
 
+def bootstrap_limits(
+    sample: Sample, statistic: Callable[[np.ndarray], np.ndarray] = medians, *, stream: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the most that each resample's statistic can be, however capped runs end."""
+    if not capped(sample):
+        return (draws := bootstrap(sample, statistic, stream=stream)), draws
+    both = values(sample), values(sample, NEVER)
+    if statistic is iqrs:
+        early, late = (bootstrap(each, _quartiles, stream=stream).T for each in both)
+        least, most = np.maximum(early[1] - late[0], 0), late[1] - early[0]
+    else:
+        least, most = (bootstrap(each, statistic, stream=stream) for each in both)
+    return least, np.where(most > NEVER / 1e6, math.inf, most)
+
+
 def interval(draws: np.ndarray, level: float = 0.95) -> tuple[float, float]:
     """The central share of bootstrap draws."""
     low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], method="inverted_cdf")
     return float(low), float(high)
+
+
+def dips(samples: Iterable[Sample]) -> list[float]:
+    """A bootstrap p-value for each step along the samples at which the effort falls."""
+    return [
+        2 * (bootstrap(after, efforts, stream=1) >= bootstrap(before, efforts)).mean()
+        for before, after in pairwise(samples)
+        if effort(after) < effort(before)
+    ]
 
 
 def agreement(sample: Sample, published: float, published_runs: int = 50) -> str:

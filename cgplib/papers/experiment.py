@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Callable
 from concurrent.futures import Executor
+from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from cgplib.experiments.repeat import Row, run_each
-from cgplib.experiments.saved import SavedRuns, to_record
+from cgplib.experiments.repeat import COLUMNS, Row, run_each
+from cgplib.experiments.saved import SavedRuns, checksum, to_record
 from cgplib.papers import folders
 from cgplib.papers.results import parse_records
+from cgplib.program import Program
+from cgplib.search.evolve import evolve
 from cgplib.writing import check_writable
 
 
@@ -41,25 +46,49 @@ def compute(
     return parse_records(text), len(seeds) - len(missing)
 
 
-def with_programs(
-    records: pd.DataFrame, problem: Any, representation: Any, check_unsolved: bool
-) -> tuple[pd.DataFrame, int]:
-    """Records as `repeat` returns them, each solution confirmed by the plain interpreter.
-
-    Also counts the runs whose error the interpreter does not get. That is no failure, because
-    a last-bit difference in `sin` or `exp` can grow without limit inside an evolved program.
-    """
-    programs, inexact = [], 0
+def with_programs(records: pd.DataFrame, settings: dict[str, Any], fresh: bool) -> pd.DataFrame:
+    """Records as `repeat` returns them. The interpreter checks fresh ones, and all solutions."""
+    programs: list[Program] = []
     for run in records.itertuples():
-        drawn = problem.for_seed(run.seed)
-        program = representation.genotype(drawn, np.array(run.genes.split(), dtype=int)).program
-        programs.append(program)
-        if run.solved or check_unsolved:
-            error, solved = drawn.verify(program)
-            if run.solved and not solved:
+        if "genes" not in records:
+            programs.append(_Unrecorded(partial(_rerun, settings, run.seed, run.genes_crc)))
+            continue
+        problem = settings["problem"].for_seed(run.seed)
+        genes = np.array(run.genes.split(), dtype=int)
+        programs.append(settings["representation"].genotype(problem, genes).program)
+        if run.solved or fresh:
+            error, solved = problem.verify(programs[-1])
+            if solved != run.solved or not math.isclose(
+                error, run.error, rel_tol=1e-4, abs_tol=1e-6
+            ):
                 raise RuntimeError(
-                    f"the run with seed {run.seed} is recorded as solved, "
-                    f"but the plain interpreter finds an error of {error}"
+                    f"the run with seed {run.seed} is recorded as {run.stop_reason} with an error "
+                    f"of {run.error!r}, but the plain interpreter finds {error!r}"
                 )
-            inexact += not math.isclose(error, run.error, rel_tol=1e-4, abs_tol=1e-6)
-    return records.drop(columns="genes").assign(program=pd.Series(programs, dtype=object)), inexact
+    return records.assign(program=pd.Series(programs, dtype=object))[COLUMNS]
+
+
+def _rerun(settings: dict[str, Any], seed: int, genes_crc: str) -> Program:
+    run = evolve(**settings, seed=seed, progress=False)
+    if run.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+    if checksum(" ".join(map(str, run.genotype.genes.tolist()))) != genes_crc:
+        raise RuntimeError(f"seed {seed} no longer gives the recorded run: set recompute = True")
+    return run.program
+
+
+class _Unrecorded(Program):
+    """A program whose genes were not kept. Its first use repeats the run from the seed."""
+
+    def __init__(self, rerun: Callable[[], Program]) -> None:
+        vars(self)["rerun"] = rerun
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in _FIELDS:
+            vars(self).update(vars(self.rerun()))
+            del vars(self)["rerun"]
+            object.__setattr__(self, "__class__", Program)  # From now on it is like any other.
+        return object.__getattribute__(self, name)
+
+
+_FIELDS = {field.name for field in fields(Program)}

@@ -101,6 +101,28 @@ class Kernels:
         return nbformat.writes(clean) + "\n", warnings
 
 
+def for_the_checkout(notebook: Notebook, executed: str) -> tuple[str, bool]:
+    """The executed notebook without its timings, and whether it says anything new.
+
+    Pictures are not compared, as their bytes vary between machines.
+    """
+    old, new = (nbformat.reads(text, as_version=4) for text in (notebook.source.decode(), executed))
+    for cell in new.cells:
+        if _tagged(cell, "timing"):
+            cell.outputs = []
+    return nbformat.writes(new) + "\n", list(map(_says, old.cells)) != list(map(_says, new.cells))
+
+
+def _says(cell: Any) -> Any:
+    outputs = cell.get("outputs", [])
+    if _tagged(cell, "nbval-ignore-output"):  # Its author says that it varies.
+        return cell.execution_count, bool(outputs)
+    data = [output.get("data", {"text/plain": output.get("text")}) for output in outputs]
+    return cell.get("execution_count"), [
+        (d.get("text/plain"), d.get("text/markdown")) for d in data
+    ]
+
+
 def _tagged(cell: Any, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
 
@@ -147,5 +169,5 @@ def _without_paths(value: Any) -> Any:
     if isinstance(value, str):
         for folder in (folders.cache(), folders.home(), Path(sys.prefix)):
             # Only at the start of a path: a folder such as /usr may occur inside base64.
-            value = re.sub(rf"(?<![\w+/]){re.escape(str(folder))}/", "", value)
+            value = re.sub(rf"(?<![\w+/]){re.escape(str(folder) + os.sep)}", "", value)
     return value

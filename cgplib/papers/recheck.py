@@ -18,9 +18,10 @@ import pandas as pd
 import cgplib as cgp
 from cgplib import problems
 from cgplib.experiments.fingerprint import fingerprint
+from cgplib.experiments.repeat import COLUMNS
 from cgplib.experiments.saved import to_record
 from cgplib.papers import folders
-from cgplib.papers.results import Results
+from cgplib.papers.results import OUTCOME, Results
 from cgplib.problems import Problem
 
 EVALUATIONS = 10_000
@@ -88,9 +89,9 @@ def recheck(results: Results, label: str, evaluations: int = EVALUATIONS) -> Ite
     if records is None:
         raise ValueError("its records are missing or damaged")
     settings = settings_of(results.experiments[label])
-    for record in shortest(records, evaluations).drop(columns="seconds").to_dict("records"):
+    for record in shortest(records, evaluations)[OUTCOME].to_dict("records"):
         run = cgp.evolve(**settings, seed=record["seed"], progress=False)
-        ours = to_record({name: getattr(run, name) for name in dir(run)})
+        ours = to_record({name: getattr(run, name) for name in COLUMNS})
         differing = [name for name in record if ours[name] != record[name]]
         yield f"seed {record['seed']} differs in {', '.join(differing)}" if differing else ""
 

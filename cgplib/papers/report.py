@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import platform
-import re
 from collections.abc import Iterable
-from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 
 from cgplib.papers.results import Results
 from cgplib.papers.tables import Table
-from cgplib.writing import write_whole
 
 TITLES = {
     "walker_miller": "Walker & Miller 2008",
@@ -49,15 +44,12 @@ def _claims(sections: Iterable[Results]) -> list[dict]:
     ]
 
 
-def write_report(folder: Path) -> None:
+def summary(sections: list[Results]) -> dict[str, str]:
+    """The text of each summary file, by its name."""
     from jinja2 import Environment, FileSystemLoader
 
-    sections = Results.read_all(folder)
     replications = [results for results in sections if results.paper != "beyond"]
     scorecard = scorecard_frame(replications)
-    write_whole(folder / "scorecard.csv", Table(scorecard, "").csv())
-    write_whole(folder / "claims.csv", Table(claims_frame(replications), "").csv())
-
     papers = []
     for paper in dict.fromkeys([*TITLES, *(results.paper for results in sections)]):
         own = [results for results in sections if results.paper == paper]
@@ -88,7 +80,11 @@ def write_report(folder: Path) -> None:
         headline=headline(scorecard),
         machines=list({str(results.machine): results.machine for results in sections}.values()),
     )
-    write_whole(folder / "index.html", page)
+    return {
+        "scorecard.csv": Table(scorecard, "").csv(),
+        "claims.csv": Table(claims_frame(replications), "").csv(),
+        "index.html": page,
+    }
 
 
 def headline(scorecard: pd.DataFrame) -> str:
@@ -101,16 +97,3 @@ def headline(scorecard: pd.DataFrame) -> str:
     )
     capped = len(scorecard) - len(known)
     return text + f" Capped runs leave {capped} unknown." * bool(capped)
-
-
-def machine() -> dict[str, str]:
-    """The versions and hardware behind a set of results."""
-    cpuinfo = Path("/proc/cpuinfo")  # Where Linux names the processor.
-    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
-    packages = ("cgplib", "numba", "numpy", "scipy", "pandas", "matplotlib")
-    return {
-        "Python": platform.python_version(),
-        **{package: version(package) for package in packages},
-        "System": f"{platform.system()} {platform.machine()}",
-        "Processor": f"{model[1] if model else platform.processor()}, {os.cpu_count()} cores",
-    }

@@ -1,12 +1,13 @@
 """`cgplib reproduce`: execute the notebooks and publish what they write.
 
 A notebook writes to a staging folder. Only when it has run to its end do its files move to the
-results, one whole file at a time, so a failure or a kill leaves the earlier results usable.
+results, all together, so a failure or a kill leaves the earlier results usable.
 """
 
 from __future__ import annotations
 
 import shutil
+import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -24,12 +25,15 @@ from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import cores, run_seeds
 from cgplib.papers import folders, report
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
+from cgplib.papers.provenance import machine
+from cgplib.papers.publishing import Tally, compare, publish
 from cgplib.papers.results import Results, slug
 from cgplib.papers.study import QUICK_RUNS
 from cgplib.writing import check_writable, write_whole
 
 PAPERS = ("walker_miller", "wilson_banzhaf")
 AT_ONCE = 2  # One notebook's runs fill the cores while another draws. More would only cost memory.
+PATIENCE = 30  # Seconds between progress lines where there is no terminal for a bar.
 OWN_PARAMETERS = ("out", "jobs", "scheduler", "recompute")  # These never change a result.
 
 
@@ -41,8 +45,11 @@ def reproduce(
     out: Path | None = None,
     scheduler: str | None = None,
     replace: bool = False,
-) -> None:
-    """Execute `sections` (both papers by default), with `overrides` as notebook parameters."""
+) -> Tally:
+    """Execute `sections` (both papers by default), with `overrides` as notebook parameters.
+
+    Returns how the records compare with the committed ones.
+    """
     notebooks = [Notebook.read(path) for path in select(sections)]
     overrides = _checked(overrides or {}, notebooks)
     if jobs is not None:
@@ -76,6 +83,9 @@ def reproduce(
     elif headline := report.headline(report.scorecard_frame(Results.read_all(folder))):
         print(headline)
     print(f"Open {folder / 'index.html'}")
+    total = sum(command.tallies, Tally())
+    print(f"In all: {total}.")
+    return total
 
 
 def select(sections: Sequence[str]) -> list[Path]:
@@ -151,10 +161,10 @@ def _lock(folder: Path, part: str) -> FileLock:
     return FileLock(folders.cache() / "locks" / f"{fingerprint((str(folder), part))}.lock")
 
 
-def _cost(notebook: Notebook) -> float:
-    """CPU seconds according to the committed results."""
+def _cost(notebook: Notebook) -> int:
+    """Its evaluations, according to the committed results."""
     known = Results.read(folders.committed(), notebook.section) or Results(notebook.section)
-    return sum(experiment["seconds"] for experiment in known.experiments.values())
+    return sum(experiment.get("evaluations", 0) for experiment in known.experiments.values())
 
 
 @dataclass
@@ -163,6 +173,7 @@ class Command:
     overrides: dict[str, Any]
     replace: bool
     kernels: Kernels = field(default_factory=Kernels)
+    tallies: list[Tally] = field(default_factory=list)
 
     def run_all(self, notebooks: list[Notebook], jobs: int, scheduler: str | None) -> list[str]:
         """Execute the longest first and conclusions last. Returns the sections that failed."""
@@ -175,6 +186,7 @@ class Command:
         failed: list[Notebook] = []
         layout = "{n} of {total} notebooks |{bar:20}| {elapsed}{postfix}"
         bar = tqdm(total=len(notebooks), bar_format=layout, leave=False, disable=None)
+        spoke = time.monotonic()
 
         def needs(notebook: Notebook, others: list[Notebook]) -> bool:
             peers = [n for n in others if n.path.parent == notebook.path.parent]
@@ -192,15 +204,20 @@ class Command:
                         ):
                             waiting.remove(notebook)
                             running[pool.submit(self.run, notebook, parameters)] = notebook
-                    bar.set_postfix_str(", ".join(map(self._progress, running.values())))
+                    doing = ", ".join(map(self._progress, running.values()))
+                    bar.set_postfix_str(doing)
+                    if bar.disable and running and time.monotonic() > spoke + PATIENCE:
+                        print(f"Running {doing}; {len(waiting)} more to start", flush=True)
+                        spoke = time.monotonic()
                     for task in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                         notebook = running.pop(task)
                         bar.update()
                         try:
                             bar.write(f"{notebook.section}: {task.result()}")
-                        except NotebookError as error:
+                        except (NotebookError, OSError) as error:
                             failed.append(notebook)
                             bar.write(f"{notebook.section}: FAILED: {' '.join(str(error).split())}")
+                        sys.stdout.flush()
             finally:
                 while wait(running, timeout=0.1).not_done:  # Again, in case one was just starting.
                     self.kernels.kill()
@@ -214,83 +231,49 @@ class Command:
             if _concludes(notebook):
                 for other in Results.read_all(self.folder, notebook.path.parent.name):
                     if other.section != section:
-                        _copy(other, self.folder, staging, missing_ok=True)
+                        _copy_records(other, self.folder, staging)
             executed, warnings = self.kernels.execute(notebook, parameters | {"out": str(staging)})
             results = Results.read(staging, section)
             if results is None and len(Results.read_all(staging)) and not _concludes(notebook):
                 raise NotebookError(f"its Study must be named {section!r}")
-            results = results or Results(section)
-            outcome = _outcome(results) + self._publish(notebook, executed, results)
+            results = results or Results(section, machine=machine())
+            results.overrides = self.overrides
+            tally = compare(results, staging, folders.committed())
+            note = self._publish(notebook, executed, results)
+            self.tallies.append(tally)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
         notes = "".join(
             f"\n  warning: {warning.splitlines()[0]}" for warning in warnings if warning
         )
-        return f"{time.monotonic() - began:.0f} s{outcome}{notes}"
+        outcome = f", {tally}" if results.experiments else ""
+        return f"{time.monotonic() - began:.0f} s{outcome}{note}{notes}"
 
     def _publish(self, notebook: Notebook, executed: str, results: Results) -> str:
-        results.overrides, results.machine = self.overrides, report.machine()
-        for experiment in results.experiments.values():
-            del experiment["resumed"], experiment["read"]  # True of this attempt only.
-        folder, note = self.folder, ""
+        staging, folder, note = self._staging(notebook), self.folder, ""
         earlier = Results.read(folder, results.section)
-        changed = earlier and (results.differences(earlier) or results.settings != earlier.settings)
-        if earlier and earlier.full and changed and not self.replace:
-            folder = folders.workspace() / "results" / "differing"
-            note = (
-                f"\n  kept the earlier results and wrote these to {folder}; --replace replaces them"
-            )
+        if earlier and earlier.full and not self.replace:
+            changed = results.settings != earlier.settings
+            if changed or compare(results, staging, folder).different:
+                folder = folders.workspace() / "results" / "differing"
+                note = f"\n  wrote these to {folder}; --replace replaces the earlier ones"
         with _lock(folder, "report"):
-            before = Results.read(folder, results.section)
-            _copy(results, self._staging(notebook), folder)
-            kept = {name for each in Results.read_all(folder) for name in each.files}
-            for name in set(before.files if before else []) - kept:
-                (folder / name).unlink(missing_ok=True)
-            report.write_report(folder)
-        # Only outputs change in place, and only if nobody has saved the notebook meanwhile.
-        in_place = folders.in_checkout() and folder == folders.committed() and results.full
-        if in_place and notebook.path.is_file() and notebook.path.read_bytes() == notebook.source:
-            write_whole(notebook.path, executed)
-        else:
-            copy = folder / "notebooks" / f"{notebook.section}.ipynb"
-            write_whole(copy, executed)
-            note += f"\n  left the edited notebook alone and wrote {copy}" if in_place else ""
-        return note
+            return note + publish(notebook, executed, results, staging, folder, self.replace)
 
     def _staging(self, notebook: Notebook) -> Path:
         return folders.cache() / "staging" / fingerprint((str(self.folder), notebook.section))
 
     def _progress(self, notebook: Notebook) -> str:
-        so_far = Results.read(self._staging(notebook), notebook.section)
-        count = len(so_far.experiments) if so_far else 0
+        # No file is opened: on Windows that would keep the notebook from replacing it.
+        pattern = f"*/runs/{notebook.path.stem}.*.csv"
+        try:
+            count = len(list(self._staging(notebook).glob(pattern)))
+        except FileNotFoundError:  # It has just ended.
+            count = 0
         return notebook.path.stem + f" ({count} experiments done)" * bool(count)
 
 
-def _copy(results: Results, source: Path, target: Path, missing_ok: bool = False) -> None:
-    for name in results.files:
-        if not missing_ok or (source / name).exists():
+def _copy_records(results: Results, source: Path, target: Path) -> None:
+    for name in (results.path, *map(results.records_path, results.experiments)):
+        if (source / name).exists():
             write_whole(target / name, (source / name).read_bytes())
-    results.write(target)  # Last, since it vouches for the rest.
-
-
-def _outcome(results: Results) -> str:
-    """What was computed, and whether it matches the committed records."""
-    runs, resumed, inexact = (
-        sum(experiment[count] for experiment in results.experiments.values())
-        for count in ("runs", "resumed", "inexact")
-    )
-    if not runs:
-        return ""
-    text = f", {runs - resumed:,} runs computed" + f" and {resumed:,} resumed" * bool(resumed)
-    committed = Results.read(folders.committed(), results.section)
-    if committed and committed.settings == results.settings:
-        if differing := results.differences(committed):
-            some = ", ".join(differing[:3]) + f" and {len(differing) - 3} more" * (
-                len(differing) > 3
-            )
-            text += f"; DIFFERENT from the committed records in {some}"
-        else:
-            text += "; identical to the committed records"
-    if inexact:
-        text += f"\n  warning: the plain interpreter gets another error for {inexact} of the runs"
-    return text

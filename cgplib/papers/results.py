@@ -1,7 +1,7 @@
 """What one notebook leaves in a results folder.
 
 <paper>/table_03.csv, figure_08.png ...     what it showed
-<paper>/runs/<section>.<experiment>.csv     a row per run, with its seed and genes
+<paper>/runs/<section>.<experiment>.csv     a row per run, without its timing
 <paper>/runs/<section>.json                 the list of those, its claims and its scores
 """
 
@@ -17,9 +17,10 @@ from typing import Any
 import pandas as pd
 
 from cgplib.experiments.fingerprint import fingerprint
-from cgplib.writing import write_whole
+from cgplib.experiments.saved import checksum
 
 Name = str | tuple[Any, ...]
+OUTCOME = ["seed", "solved", "error", "evaluations", "stop_reason", "genes_crc"]  # of a run
 
 
 @dataclass
@@ -30,9 +31,8 @@ class Results:
     exhibits: dict[str, dict[str, Any]] = field(default_factory=dict)  # Tables and figures.
     claims: dict[str, dict[str, Any]] = field(default_factory=dict)
     scores: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
-    # `reproduce` fills these in once the notebook has run to its end.
-    overrides: dict[str, Any] | None = None
-    machine: dict[str, str] = field(default_factory=dict)
+    overrides: dict[str, Any] | None = None  # `reproduce` sets it once the notebook has ended.
+    machine: dict[str, str] = field(default_factory=dict)  # With the version and hash of the code.
 
     @classmethod
     def read(cls, folder: Path, section: str) -> Results | None:
@@ -48,10 +48,8 @@ class Results:
         found = (cls.read(folder, f"{path.parts[-3]}/{path.stem}") for path in paths)
         return [results for results in found if results]
 
-    def write(self, folder: Path) -> None:
-        write_whole(
-            folder / self.path, json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n"
-        )
+    def text(self) -> str:
+        return json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n"
 
     @property
     def paper(self) -> str:
@@ -77,18 +75,20 @@ class Results:
     def records(self, folder: Path, experiment: str) -> pd.DataFrame | None:
         """An experiment's records, or None if they are not as they were written."""
         try:
-            records = parse_records((folder / self.records_path(experiment)).read_text())
-            return records if digest(records) == self.experiments[experiment]["digest"] else None
+            records = parse_records((folder / self.records_path(experiment)).read_text("utf-8"))
+            if digest(records) != self.experiments[experiment]["digest"]:
+                return None
         except (FileNotFoundError, ValueError, KeyError):
             return None
+        if "genes" in records:
+            records["genes_crc"] = records.genes.map(checksum)
+        return records if "seconds" in records else records.assign(seconds=float("nan"))
 
-    def differences(self, earlier: Results) -> list[str]:
-        """The experiments that only one of the two has, or whose records differ."""
-        ours, theirs = (
-            {name: experiment["digest"] for name, experiment in results.experiments.items()}
-            for results in (self, earlier)
-        )
-        return [name for name in theirs | ours if ours.get(name) != theirs.get(name)]
+    def outcomes(self, folder: Path, experiment: str) -> dict[int, tuple]:
+        """How each seed's run ended. Equal outcomes are what "identical records" means."""
+        records = self.records(folder, experiment)
+        rows = [] if records is None else records[OUTCOME].itertuples(index=False, name=None)
+        return {row[0]: row for row in rows}
 
 
 def slug(name: Name) -> str:
@@ -99,9 +99,10 @@ def slug(name: Name) -> str:
 
 def parse_records(text: str) -> pd.DataFrame:
     # Python's float reads back every bit; the default parser of pandas 2 does not.
-    return pd.read_csv(io.StringIO(text), converters={"error": float, "genes": str})
+    converters = {"error": float, "genes": str, "genes_crc": str}
+    return pd.read_csv(io.StringIO(text), converters=converters)
 
 
 def digest(records: pd.DataFrame) -> str:
-    """Equal for identical records. Timings are left out."""
-    return fingerprint(records.drop(columns="seconds").to_dict("list"))
+    """Shows whether a file of records is whole."""
+    return fingerprint(records.drop(columns="seconds", errors="ignore").to_dict("list"))

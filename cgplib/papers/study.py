@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import base64
-import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -17,14 +17,24 @@ from cgplib import checks
 from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import run_seeds
-from cgplib.papers import experiment, folders, walker_miller
+from cgplib.papers import experiment, folders, pictures, walker_miller
 from cgplib.papers.claims import Finding
 from cgplib.papers.parameters import check_injected
+from cgplib.papers.provenance import machine
 from cgplib.papers.report import claims_frame, scorecard_frame
-from cgplib.papers.results import Name, Results, digest, slug
+from cgplib.papers.results import OUTCOME, Name, Results, digest, slug
 from cgplib.papers.tables import Table
-from cgplib.writing import check_writable, write_whole
+from cgplib.writing import check_writable, write_together
 
+DEFAULTS = {
+    "runs": 50,
+    "seed": 1,
+    "recompute": False,
+    "quick": False,
+    "jobs": None,
+    "scheduler": None,
+    "out": None,
+}
 QUICK_RUNS, QUICK_EVALUATIONS = 5, 20_000
 STATUS = {"cgplib": "status"}  # Marks the one output that says how the runs were obtained.
 
@@ -32,24 +42,20 @@ STATUS = {"cgplib": "status"}  # Marks the one output that says how the runs wer
 class Study:
     """The runs, tables, figures and claims of one notebook, such as "walker_miller/06_parity".
 
-    With `recompute=False`, an experiment whose settings match the committed records is read from
-    them; any other runs. Files are written only if `out` names a folder.
+    Its settings are those in DEFAULTS. They come from `parameters`, the notebook's `globals()`, or
+    from keywords. With `recompute=False`, an experiment whose settings match the committed records
+    is read from them; any other runs. Files are written only if `out` names a folder.
     """
 
     def __init__(
-        self,
-        section: str,
-        *,
-        runs: int = 50,
-        seed: int = 1,
-        jobs: int | None = None,
-        recompute: bool = False,
-        quick: bool = False,
-        out: str | Path | None = None,
-        scheduler: str | None = None,
+        self, section: str, parameters: Mapping[str, Any] | None = None, **keywords: Any
     ) -> None:
         from IPython import get_ipython
 
+        for name in keywords:
+            checks.one_of("setting", name, DEFAULTS)
+        given: dict[str, Any] = {**DEFAULTS, **(parameters or {}), **keywords}
+        runs, seed, recompute, quick, jobs, scheduler, out = (given[name] for name in DEFAULTS)
         self._shell = get_ipython()
         check_injected(self._shell.user_ns.get("In", []) if self._shell else [])
         if not re.fullmatch(r"\w+/\w+", section):
@@ -72,6 +78,8 @@ class Study:
         self.runs: dict[Name, pd.DataFrame] = {}
         self._count = self._limited(runs)
         self._results = Results(section, {"runs": self._count, "seed": seed, "quick": bool(quick)})
+        self._results.machine = machine()
+        self._known: dict[Name, tuple[dict[str, Any], pd.DataFrame]] = {}  # With `runs_of`'s.
         self._committed = Results.read(folders.committed(), section) or Results(section)
         self._client = cluster.connect(scheduler) if scheduler else None
         self._status: Any = None
@@ -87,10 +95,12 @@ class Study:
         search: Any = None,
         max_evaluations: int | None = None,
         max_generations: int | None = None,
+        keep_genes: bool = False,
     ) -> pd.DataFrame:
         """`cgplib.repeat`, with a stream of seeds that follows from the study's seed and `name`.
 
-        The result is also kept as `study.runs[name]`.
+        The result is also kept as `study.runs[name]`. A program that is read from the records is
+        evolved again from its seed when first used, unless they were made with `keep_genes`.
         """
         if not isinstance(name, str):
             name = tuple(part.item() if isinstance(part, np.generic) else part for part in name)
@@ -115,23 +125,41 @@ class Study:
         if records is None:
             executor = self._client.get_executor(pure=False) if self._client else None
             records, resumed = experiment.compute(seeds, settings, key, self.jobs, executor)
-        table, inexact = experiment.with_programs(records, problem, representation, not read)
-        self.runs[name] = table
+        table = self.runs[name] = experiment.with_programs(records, settings, not read)
+        kept = records[[*OUTCOME, "genes"] if keep_genes and "genes" in records else OUTCOME]
         self._results.experiments[label] = {
             "name": name,
+            "problem": problem.name,
             **{option: re.sub(" at 0x\\w+", "", repr(value)) for option, value in options.items()},
             "key": key,
-            "digest": digest(records),
+            "digest": digest(kept),
             "runs": len(records),
             "solved": int(records.solved.sum()),
-            "seconds": round(records.seconds.sum(), 1),
+            "evaluations": int(records.evaluations.sum()),
             "read": read,
             "resumed": resumed,
-            "inexact": inexact,
         }
-        text = records.to_csv(index=False, lineterminator="\n")
+        self._known[name] = self._results.experiments[label], table
+        text = kept.to_csv(index=False, lineterminator="\n")
         self._update({self._results.records_path(label): text})
         return table.copy()
+
+    def as_published(self, *name: Any) -> pd.DataFrame | None:
+        """The runs of one of Walker & Miller's cells; None unless it ran with their settings."""
+        if name not in self._known:
+            return None
+        entry, runs = self._known[name]
+        problem, representation = walker_miller.setup(*name)
+        cap = ast.literal_eval(entry["max_evaluations"])  # The tests allow for any cap.
+        options = {"search": None, "max_evaluations": cap, "max_generations": None}
+        settings = {"problem": problem, "representation": representation, **options}
+        if fingerprint(settings) != entry["key"]:
+            return None
+        return runs if "program" in runs else experiment.with_programs(runs, settings, False)
+
+    def pair(self, problem: str, size: int, ecgp: str = "ECGP-5") -> tuple[Any, Any]:
+        """ECGP's runs and CGP's on one problem, each `as_published`."""
+        return self.as_published(problem, size, ecgp), self.as_published(problem, size, "CGP")
 
     def table(self, number: int | str, frame: pd.DataFrame, caption: str = "") -> None:
         """Show a table and write it as CSV, Markdown and LaTeX.
@@ -163,18 +191,12 @@ class Study:
 
         stem, title = self._naming("figure", number)
         figure = getattr(figure, "figure", figure)
-
-        def rendered(kind: str, **options: Any) -> bytes:
-            buffer = io.BytesIO()
-            figure.savefig(buffer, format=kind, bbox_inches="tight", **options)
-            return buffer.getvalue()
-
-        files = {}
+        files, key = {}, ""
         if self.out:
-            files["png"] = rendered("png", dpi=200)
-            files["pdf"] = rendered("pdf", dpi=200, metadata={"CreationDate": None})
-        self._exhibit(stem, title, caption, files)
-        picture = base64.b64encode(rendered("png", dpi=100)).decode()
+            key = pictures.data_key(figure)
+            files = {kind: pictures.rendered(figure, kind, 200) for kind in ("png", "pdf")}
+        self._exhibit(stem, title, caption, files, data=key)
+        picture = base64.b64encode(pictures.rendered(figure, "png", 100)).decode()
         plt.close(figure)
         self._show({"image/png": picture, "text/plain": title or stem})
         if title or caption:
@@ -183,6 +205,7 @@ class Study:
     def claim(self, number: int, claim: str, finding: Finding) -> None:
         """Show the verdict on one of the paper's claims, and enter it in claims.csv."""
         checks.whole_number("a claim's number", number, 1)
+        finding = finding.only_if(not self.quick)
         verdict, test = finding.verdict, finding.test
         entry = {"claim": claim, "test": test, "evidence": finding.lines, "verdict": verdict}
         self._results.claims[str(number)] = entry
@@ -194,7 +217,7 @@ class Study:
         self._show({"text/html": page, "text/plain": text})
 
     def runs_of(self, *sections: str) -> dict[Name, pd.DataFrame]:
-        """The runs of other notebooks of this paper, such as "06_parity", with `genes` as text."""
+        """The runs of other notebooks of this paper, such as "06_parity". Kept `genes` are text."""
         folder, others = self._others()
         by_name = {results.section.partition("/")[2]: results for results in others}
         found: dict[Name, pd.DataFrame] = {}
@@ -205,9 +228,10 @@ class Study:
                 records = by_name[section].records(folder, label)
                 if records is None:
                     raise ValueError(f"the records of {label} are damaged: reproduce {section}")
-                if name in found and digest(found[name]) != entry["digest"]:
+                if name in found and not found[name][OUTCOME].equals(records[OUTCOME]):
                     raise ValueError(f"two of these sections have runs named {name!r}")
                 found[name] = records
+                self._known[name] = entry, records
         return found
 
     def scorecard(self, *, whole_paper: bool = False) -> pd.DataFrame:
@@ -227,7 +251,8 @@ class Study:
         elsewhere = sorted((folders.workspace() / "results").glob("*"))
         for folder in filter(None, [self.out, folders.committed(), *elsewhere]):
             others = [r for r in Results.read_all(folder, own.paper) if r.section != own.section]
-            if any(results.experiments and results.settings == own.settings for results in others):
+            others = [results for results in others if results.settings == own.settings]
+            if any(results.experiments for results in others):
                 return folder, others
         flags = f"--runs {self._count} --seed {self.seed}" + " --quick" * self.quick
         raise ValueError(f"no results to draw on yet: run `cgplib reproduce {own.paper} {flags}`")
@@ -250,19 +275,18 @@ class Study:
         return f"{kind}_{number:02}", f"{kind.title()} {shown}"
 
     def _exhibit(
-        self, stem: str, title: str, caption: str, formats: dict[str, Any], html: str = ""
+        self, stem: str, title: str, caption: str, formats: dict[str, Any], **content: str
     ) -> None:
         files = {f"{self._results.paper}/{stem}.{kind}": data for kind, data in formats.items()}
-        entry = {"title": title, "caption": caption, "files": list(files), "html": html}
-        self._results.exhibits[f"{stem} {'table' if html else 'figure'}"] = entry
+        entry = {"title": title, "caption": caption, "files": list(files), "html": "", **content}
+        self._results.exhibits[f"{stem} {'table' if entry['html'] else 'figure'}"] = entry
         self._update(files)
 
     def _update(self, files: dict[str, Any] | None = None) -> None:
         """Write what is new, and bring the status line up to date."""
         if self.out:
-            for name, content in (files or {}).items():
-                write_whole(self.out / name, content)
-            self._results.write(self.out)
+            files = {**(files or {}), self._results.path: self._results.text()}
+            write_together({self.out / name: content for name, content in files.items()})
         entries = self._results.experiments.values()
         read = sum(entry["read"] for entry in entries)
         text = f"Seed {self.seed}."

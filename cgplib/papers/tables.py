@@ -1,14 +1,17 @@
-"""A table as CSV, Markdown, LaTeX and HTML. Whatever text it holds stays text in each."""
+"""A table as CSV, Markdown, LaTeX and HTML. pandas lays each out; text stays text in all."""
 
 from __future__ import annotations
 
 import html
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
 import pandas as pd
+
+from cgplib.experiments.statistics import Limit
 
 _LATEX = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
@@ -20,6 +23,14 @@ _LATEX = str.maketrans(
     | {char: f"$^{digit}$" for digit, char in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 )
 
+_FLOAT = r"""\begin{table}
+\centering
+\caption{%s}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
+%s}
+\end{table}
+"""
+
 
 @dataclass(frozen=True)
 class Table:
@@ -27,7 +38,7 @@ class Table:
     caption: str
 
     def csv(self) -> str:
-        """Full precision, and one header row, for programs and spreadsheets."""
+        """Ten figures, and one header row, for programs and spreadsheets."""
         frame = self._flat().rename(columns=_plain).map(_plain)
         return frame.to_csv(index=False, lineterminator="\n")
 
@@ -35,42 +46,27 @@ class Table:
         def escaped(text: str) -> str:
             return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", " ".join(text.split()))
 
-        header, *rows = ([escaped(cell) for cell in row] for row in self._rows())
-        rule = ["--:" if numeric else ":--" for numeric in self._numeric()]
-        lines = ["| " + " | ".join(row) + " |" for row in (header, rule, *rows)]
-        return "\n".join([escaped(self.caption), "", *lines, ""])
+        cells = self._cells(escaped)
+        sides = self._sides() if len(cells) else None
+        body = cells.to_markdown(index=False, colalign=sides, disable_numparse=True)
+        return f"{escaped(self.caption)}\n\n{body}\n"
 
     def latex(self) -> str:
         """A `table` environment that needs booktabs and graphicx. A wide one shrinks to fit."""
-        header, *rows = (
-            " & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in self._rows()
-        )
-        alignment = "".join("r" if numeric else "l" for numeric in self._numeric())
-        top = [r"\begin{table}", r"\centering", rf"\caption{{{self.caption.translate(_LATEX)}}}"]
-        top.append(r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%")
-        body = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows]
-        return "\n".join([*top, *body, r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""])
+        cells = self._cells(lambda text: text.translate(_LATEX))
+        body = cells.to_latex(index=False, column_format="".join(s[0] for s in self._sides()))
+        return _FLOAT % (self.caption.translate(_LATEX), body.strip())
 
     def html(self) -> str:
-        sides = ["right" if numeric else "left" for numeric in self._numeric()]
-
-        def line(row: list[str], tag: str) -> str:
-            cells = (
-                f'<{tag} style="text-align:{side}">{_unbroken(html.escape(cell))}</{tag}>'
-                for cell, side in zip(row, sides, strict=True)
-            )
-            return f"<tr>{''.join(cells)}</tr>"
-
-        header, *rows = self._rows()
-        body = "\n".join(line(row, "td") for row in rows)
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto"><table>\n'
-            f"<thead>{line(header, 'th')}</thead>\n<tbody>\n{body}\n</tbody></table></div>"
-        )
+        cells = self._cells(lambda text: _unbroken(html.escape(" ".join(text.split()))))
+        aligned = [f'<div style="text-align:{side}">{{}}</div>'.format for side in self._sides()]
+        cells.columns = [align(name) for align, name in zip(aligned, cells, strict=True)]
+        body = cells.to_html(index=False, escape=False, border=0, formatters=aligned)
+        body = re.sub(r"\n\s+", "", body)
+        return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">{body}</div>'
 
     def text(self) -> str:
-        header, *rows = self._rows()
-        return pd.DataFrame(rows, columns=header).to_string(index=False)
+        return self._cells(str).to_string(index=False)
 
     def _flat(self) -> pd.DataFrame:
         """The frame with its labels as columns. A bare row count is no label."""
@@ -88,18 +84,17 @@ class Table:
         index = self.frame.index
         return 0 if index.names == [None] and index.dtype.kind == "i" else index.nlevels
 
-    def _rows(self) -> list[list[str]]:
-        frame = self._flat()
-        rows = [[shown(value) for value in row] for row in frame.to_numpy()]
+    def _cells(self, escaped: Callable[[str], str]) -> pd.DataFrame:
+        """The frame as text for reading."""
+        cells = self._flat().map(shown)
         if self._labels() > 1:  # An outer label stands once, at the head of its group.
-            outer = [row[0] for row in rows]
-            for row, above in zip(rows[1:], outer, strict=False):
-                row[0] = "" if row[0] == above else row[0]
-        return [list(frame.columns), *rows]
+            outer = cells.iloc[:, 0]
+            cells.iloc[:, 0] = outer.mask(outer == outer.shift(), "")
+        return cells.map(escaped).rename(columns=escaped).reset_index(drop=True)
 
-    def _numeric(self) -> list[bool]:
-        columns = self._flat().to_numpy().T
-        return [any(isinstance(v, Real) and not _missing(v) for v in column) for column in columns]
+    def _sides(self) -> list[str]:
+        numeric = self._flat().map(lambda value: isinstance(value, Real) and not _missing(value))
+        return ["right" if any(column) else "left" for column in numeric.to_numpy().T]
 
 
 def shown(value: Any) -> str:
@@ -124,8 +119,8 @@ def _unbroken(markup: str) -> str:
 def _plain(value: Any) -> str:
     if _missing(value):
         return ""
-    if isinstance(value, float):
-        return f"{value:.15g}"
+    if isinstance(value, float | Limit):  # Further digits would vary with the CPU and with SciPy.
+        return format(value, ".15g" if float(value).is_integer() else ".10g")
     # A spreadsheet would run text that starts like a formula. A lone sign or number is harmless.
     formula = isinstance(value, str) and re.match(r"[=@\t\r]|[+-](?![\d.,]*%?$)", value)
     return f"'{value}" if formula else str(value)

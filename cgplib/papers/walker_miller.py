@@ -11,8 +11,11 @@ from typing import Any
 
 import pandas as pd
 
+from cgplib import problems
 from cgplib.experiments import statistics as stats
 from cgplib.experiments.statistics import Estimate
+from cgplib.problems import Problem
+from cgplib.representations import CGP, ECGP, Representation
 
 NUMERALS = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI".split()  # noqa: SIM905
 SIZE_NAMES = {"polynomial": "Degree", "lawnmower": "Squares"}  # The others count bits.
@@ -36,6 +39,39 @@ def published(table: int | str | None = None) -> pd.DataFrame:
     if name not in set(numbers.table):
         raise ValueError(f"Walker & Miller publish no results in table {table}: try III to XVI")
     return numbers[numbers.table == name]
+
+
+def setup(family: str, size: int, method: str, length: str = "") -> tuple[Problem, Representation]:
+    """The problem and representation that a name stands for. It may end in, say, "400 nodes"."""
+    problem = getattr(problems, "even_parity" if family == "parity" else family)(size)
+    nodes = int(length.removesuffix(" nodes") or (100 if family == "polynomial" else 50))
+    if method == "CGP":
+        return problem, CGP(nodes=nodes)
+    return problem, ECGP(nodes=nodes, max_module_size=int(method.removeprefix("ECGP-")))
+
+
+def cells() -> list[tuple[str, int, str]]:
+    """The name of each experiment that has a published median."""
+    medians = published().query("statistic == 'median'")
+    return list(medians[["problem", "size", "method"]].itertuples(index=False, name=None))
+
+
+def against_gp() -> pd.DataFrame:
+    """The paper's comparisons with tree GP: the name of a cell, its effort, and the rival's."""
+    efforts = published().query("statistic == 'effort' and table in @NUMERALS")
+    own, quoted = efforts.query("origin == 'measured'"), efforts.query("method in ['GP', 'GP-ADF']")
+    pairs = own.merge(quoted, on=["problem", "size"], suffixes=("", "_rival"))
+    # Only on regression does it say that CGP beats GP with ADFs too.
+    pairs = pairs.query("method != 'CGP' or method_rival == 'GP' or problem == 'polynomial'")
+    rows = {
+        f"{row.problem} {row.size}, {row.method} against {row.method_rival}": {
+            "cell": (row.problem, row.size, row.method),
+            "effort": row.value,
+            "rival": row.value_rival,
+        }
+        for row in pairs.itertuples()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def effort_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:

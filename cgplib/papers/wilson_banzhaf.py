@@ -18,7 +18,7 @@ from cgplib.display import draw, shapes, style
 from cgplib.display.graph import graph_picture
 from cgplib.display.strip import strip_picture
 from cgplib.experiments.repeat import run_seeds
-from cgplib.papers.claims import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Finding
+from cgplib.papers.claims import CONTRADICTED, INCONCLUSIVE, REPRODUCED, UNTESTED, Finding
 from cgplib.problems import Problem
 from cgplib.representations import CGP, DCG, LGP, Genotype, OneGene, Representation
 
@@ -117,6 +117,7 @@ def plainly(findings: Findings) -> Markdown:
         REPRODUCED: "holds",
         CONTRADICTED: "does not hold",
         INCONCLUSIVE: "is neither confirmed nor refuted",
+        UNTESTED: "is not tested",
     }
     lines = []
     for number, finding in findings.items():

@@ -48,11 +48,8 @@ def test_seeds_survive_a_float():
     assert max(run_seeds(0, 1000)) < 2**48
 
 
-def test_any_executor_will_do_and_stays_open():
-    with (
-        ThreadPoolExecutor(1) as threads,
-        ProcessPoolExecutor(1, get_context("spawn")) as processes,
-    ):
+def test_any_executor_will_do_and_stays_open(processes):
+    with ThreadPoolExecutor(1) as threads:
         for executor in (threads, processes):
             assert records().equals(records(executor=executor))
             assert executor.submit(abs, -1).result() == 1
@@ -81,6 +78,40 @@ def test_stop_returns_the_runs_begun():
     threading.Timer(0.2, stop.set).start()
     runs = repeat(IMPOSSIBLE, SMALL, runs=50, seed=1, jobs=2, max_seconds=60, stop=stop)
     assert runs.stop_reason.tolist() == ["interrupted"] * 2
+
+
+@pytest.fixture(scope="module")
+def processes():
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        yield pool
+
+
+def test_stop_reaches_other_processes(processes, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    repeat(IMPOSSIBLE, SMALL, runs=1, max_evaluations=9, executor=processes)  # Started, compiled.
+    stop = threading.Event()
+    threading.Timer(1, stop.set).start()
+    runs = repeat(IMPOSSIBLE, SMALL, runs=9, max_seconds=60, executor=processes, stop=stop)
+    assert runs.stop_reason.tolist() == ["interrupted"]
+    processes.submit(abs, 1).result()  # The earlier tasks' callbacks are over.
+    assert not list(tmp_path.glob("cgplib-stop*"))
+
+
+def test_a_function_from_a_notebook_cell_runs_in_other_processes(processes):
+    cell = {"__name__": "__main__"}
+    exec("def larger(a, b): return max(a, b)", cell)
+    x = np.linspace(-1, 1, 9)
+    problem = cgp.problems.regression(x, abs(x), ["sub", cell["larger"]])
+    there, here = (
+        repeat(problem, runs=2, seed=1, max_evaluations=2000, executor=each).drop(columns="seconds")
+        for each in (processes, None)
+    )
+    assert there.equals(here) and problem.error(there.program[0]) == there.error[0]
+
+
+def test_no_progress_bar_goes_into_redirected_output(capsys):
+    repeat(IMPOSSIBLE, SMALL, runs=2, jobs=1, max_seconds=0.6)
+    assert capsys.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize(

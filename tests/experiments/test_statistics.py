@@ -53,6 +53,24 @@ def test_a_cap_in_the_tail_changes_nothing_and_a_lower_one_shows():
     assert stats.mann_whitney(low, needed).u.bound == "≈"
 
 
+def test_runs_beyond_the_lowest_cap_tie():
+    never = [10**6] * 30
+    test = stats.mann_whitney(capped_at(19_997, never), capped_at(19_999, never))
+    assert (test.p, test.a12) == (1, 0.5)
+    assert stats.mann_whitney(capped_at(10, never), [500] * 30).p == 1
+    at_the_cap = stats.mann_whitney(capped_at(500, never), [500] * 30)
+    assert (at_the_cap.a12, at_the_cap.u.bound) == (1, "")
+
+
+def test_a_bounded_statistic_works_as_a_number_and_survives_pandas():
+    limit = stats.median(capped_at(45, [10, 50, 60]))
+    assert (limit + 1, 90 / limit, int(limit), np.sqrt(limit * 5)) == (46, 2, 45, 15)
+    assert 44 < limit <= 45 and sorted([50, limit, 3]) == [3, 45, 50] and math.isfinite(limit)
+    frame = pd.DataFrame({"median": [limit, stats.median([7])]})
+    assert [f"{value:.0f}" for value in frame["median"]] == ["≥45", "7"]
+    assert frame["median"].astype(float).tolist() == [45, 7]
+
+
 def test_ratios_carry_their_bounds():
     exact, at_least = stats.Estimate(2), stats.Estimate(4, "≥")
     assert (repr(at_least.over(exact)), repr(exact.over(at_least))) == ("≥2.0", "≤0.5")

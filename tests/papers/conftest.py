@@ -14,7 +14,7 @@ STUDY = """\
 import cgplib as cgp
 from cgplib.papers import Study, claims
 
-study = Study({!r}, runs=runs, seed=seed, recompute=recompute, quick=quick, jobs=jobs, out=out)"""
+study = Study({!r}, globals())"""
 
 
 @pytest.fixture

@@ -65,3 +65,38 @@ def test_samples_without_spread_and_empty_claims():
     assert claims.better({"x": ([5] * 9, [5] * 9)}).verdict == "inconclusive"
     with pytest.raises(ValueError, match="at least one comparison"):
         claims.better({})
+
+
+def test_where_a_cap_fell_decides_nothing():
+    early, late = capped_at(10, BASE), capped_at(12, BASE)
+    for test in (claims.better, claims.no_difference, claims.less_spread):
+        assert test({"x": (early, late)}).verdict == "inconclusive"
+    assert claims.falling({"x": {1: late, 2: early}}).verdict == "inconclusive"
+    assert claims.less_effort({"x": (early, 3000)}).verdict == "inconclusive"
+    assert claims.same_cut({"x": (late, early, 1.2)}).verdict == "inconclusive"
+    just_over_the_median = capped_at(1020, BASE)
+    assert claims.no_difference({"x": (just_over_the_median,) * 2}).verdict == "inconclusive"
+
+
+def test_a_cap_that_cannot_matter_leaves_the_verdict():
+    slow = capped_at(4000, 5 * BASE)
+    assert claims.better({"x": (BASE, slow)}).verdict == "reproduced"
+    assert claims.falling({"x": {1: slow, 2: BASE}}).verdict == "reproduced"
+    assert claims.less_effort({"x": (slow, 100)}).verdict == "contradicted"
+
+
+def test_a_cut_in_effort_and_a_majority():
+    assert claims.same_cut({"x": (4 * BASE, BASE, 4.2)}).verdict == "reproduced"
+    assert claims.same_cut({"x": (4 * BASE, BASE, 40)}).verdict == "contradicted"
+    for yes, verdict in ((45, "reproduced"), (27, "inconclusive"), (5, "contradicted")):
+        assert claims.majority({"x": np.arange(50) < yes}, "hold").verdict == verdict
+
+
+def test_missing_runs_or_other_settings_give_no_verdict():
+    clear = {"4 bits": (BASE, 9 * BASE)}
+    finding = claims.better(clear | {"5 bits": (BASE, None)})
+    assert finding.verdict == "untested" and "5 bits" in finding.evidence
+    assert claims.falling(series={"x": {1: (BASE, BASE), 2: (None, BASE)}}).verdict == "untested"
+    assert claims.all_of(finding, claims.fact(False, "count", "seen")).verdict == "untested"
+    assert claims.better(clear).only_if(False).verdict == "untested"
+    assert claims.better(clear).only_if(True).verdict == "reproduced"

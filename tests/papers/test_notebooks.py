@@ -47,6 +47,19 @@ def test_an_executed_notebook_is_fit_to_commit_and_passes_nbval(home, notebook):
     assert "1 failed, 4 passed" in result.stdout and "::Cell 4" in result.stdout
 
 
+def test_timings_and_a_pictures_bytes_never_change_a_stored_notebook(home, notebook):
+    noise = "import random, matplotlib.pyplot as plt\nplt.title(random.random())\nplt.show()"
+    path = notebook("beyond/timed", noise, "import time\ntime.time()")
+    book = nbformat.read(path, 4)
+    book.cells[-1].metadata.tags = ["timing", "nbval-ignore-output"]
+    nbformat.write(book, path)
+    reproduce(["timed"])
+    stored = path.read_bytes()
+    assert [len(cell.outputs) for cell in nbformat.read(path, 4).cells] == [0, 1, 1, 0]
+    reproduce(["timed"])
+    assert path.read_bytes() == stored
+
+
 def test_an_error_inside_a_widget_fails_the_notebook(notebook, capsys):
     notebook("beyond/broken", "import ipywidgets\nipywidgets.interact(lambda x: 1 / 0, x=1)")
     with pytest.raises(NotebookError):

@@ -3,6 +3,7 @@
 import shutil
 import sys
 
+import matplotlib
 import nbformat
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from cgplib import cli
 from cgplib.papers import reproduce as module
 from cgplib.papers.notebooks import Kernels, NotebookError
+from cgplib.papers.publishing import Tally
 from cgplib.papers.reproduce import reproduce, select
 
 PARITY = """\
@@ -30,7 +32,7 @@ def paper(notebook, monkeypatch):
                 exec(cell.source, scope)
         except ZeroDivisionError as error:
             raise NotebookError(str(error)) from None
-        return book.source.decode() + "\n", []
+        return book.source.decode(), []
 
     monkeypatch.setattr(Kernels, "execute", execute)
     monkeypatch.setattr(module, "AT_ONCE", 1)
@@ -68,11 +70,52 @@ def test_a_full_run_writes_the_summary(home):
 def test_a_fresh_clone_recomputes_and_says_what_it_got(home, capsys):
     reproduce()
     reproduce()
-    assert "0 runs computed and 4 resumed; identical" in capsys.readouterr().out
+    assert "none different; 4 came from saved runs" in capsys.readouterr().out
     shutil.rmtree(home / ".run_cache")
     reproduce(["parity"], {"runs": 4})  # The notebook's own value: still the full results.
-    assert "4 runs computed; identical to the committed records" in capsys.readouterr().out
+    last = capsys.readouterr().out.splitlines()[-1]
+    assert last == "In all: 4 records identical to the committed ones, none different."
     assert not (home / "results").exists()
+    assert reproduce(["parity"], {"runs": 6}) == Tally(identical=4, new=2, resumed=4)
+
+
+def test_a_rerun_on_another_machine_changes_no_file(home, notebook, monkeypatch):
+    figure = "study.figure(8, (ours.evaluations * {}).plot())"
+    notebook("walker_miller/06_parity", PARITY, figure.format(1))
+    reproduce()
+    before = contents(home / "figures") | contents(home / "notebooks")
+    shutil.rmtree(home / ".run_cache")
+    monkeypatch.setattr("platform.machine", lambda: "another")
+    monkeypatch.setitem(matplotlib.rcParams, "font.family", "serif")
+    reproduce()
+    assert before == contents(home / "figures") | contents(home / "notebooks")
+
+    picture = home / "figures/walker_miller/figure_08.png"
+    reproduce(replace=True)
+    assert picture.read_bytes() != before[picture]
+    assert "another" in (home / "figures/index.html").read_text("utf-8")
+    in_serif = picture.read_bytes()
+    notebook("walker_miller/06_parity", PARITY, figure.format(2))
+    reproduce()
+    assert picture.read_bytes() != in_serif
+
+
+def test_a_file_that_cannot_be_replaced_leaves_all_the_earlier_ones(home, notebook, capsys):
+    reproduce()
+    (home / "figures/claims.csv").unlink()
+    (home / "figures/claims.csv").mkdir()
+    before = contents(home / "figures")
+    notebook("walker_miller/06_parity", PARITY.replace("nodes=nodes", "nodes=31"))
+    with pytest.raises(NotebookError, match="06_parity failed"):
+        reproduce(replace=True)
+    assert before == contents(home / "figures") and "claims.csv" in capsys.readouterr().out
+
+
+def test_without_a_terminal_progress_is_plain_lines(monkeypatch, capsys):
+    monkeypatch.setattr(module, "PATIENCE", 0)
+    reproduce()
+    out, err = capsys.readouterr()
+    assert out.startswith("Running 06_parity") and "\r" not in out and not err
 
 
 @pytest.mark.parametrize("overrides", [{"quick": True}, {"runs": 3}, {"seed": 2}, {"nodes": 40}])
@@ -91,8 +134,8 @@ def test_different_records_replace_full_ones_only_on_request(home, notebook, cap
     reproduce()
     before = contents(home / "figures")
     notebook("walker_miller/06_parity", "study.repeat('b', cgp.problems.even_parity(2), cgp.CGP())")
-    reproduce(["parity"])
-    assert "DIFFERENT from the committed records in parity_3_cgp, b" in capsys.readouterr().out
+    assert cli.app(["reproduce", "parity"], standalone_mode=False) == 3
+    assert "8 DIFFERENT (in parity_3_cgp, b)" in capsys.readouterr().out.splitlines()[-1]
     assert before == contents(home / "figures")
     assert (home / "results/differing/walker_miller/runs/06_parity.b.csv").exists()
     reproduce(["parity"], replace=True)

@@ -1,11 +1,16 @@
+import shutil
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 import cgplib as cgp
-from cgplib.papers import Study, experiment
+from cgplib.experiments.statistics import median
+from cgplib.papers import Study, claims, experiment, report
 from cgplib.papers.parameters import check_injected
 from cgplib.papers.results import Results
+from cgplib.writing import write_whole
 
 SECTION = "walker_miller/06_parity"
 PARITY, SMALL = cgp.problems.even_parity(3), cgp.CGP(nodes=30)
@@ -33,10 +38,69 @@ def committed(home, computed, monkeypatch):
 
 
 def test_matching_records_are_read(committed, computed):
-    assert Study(SECTION, runs=4).repeat("a", PARITY, SMALL).equals(committed)
+    read = Study(SECTION, {"runs": 4, "other": 0}).repeat("a", PARITY, SMALL)
+    assert read.drop(columns="seconds").equals(committed.drop(columns="seconds"))
+    assert read.seconds.isna().all() and committed.seconds.notna().all()
     assert not computed
     assert list(committed) == list(cgp.repeat(PARITY, SMALL, runs=1))
     assert cgp.evolve(PARITY, SMALL, seed=committed.seed[2]).program == committed.program[2]
+
+
+@pytest.mark.parametrize("keep_genes", [False, True])
+def test_a_program_comes_from_its_genes_or_else_from_its_seed(home, monkeypatch, keep_genes):
+    study = Study(SECTION, runs=4, out=home / "figures")
+    made = study.repeat("a", PARITY, SMALL, keep_genes=keep_genes)
+    columns = list(pd.read_csv(home / "figures/walker_miller/runs/06_parity.a.csv"))
+    assert ("genes" in columns) == keep_genes and "seconds" not in columns
+    again = []
+    monkeypatch.setattr(experiment, "evolve", lambda **s: again.append(s) or cgp.evolve(**s))
+    read = Study(SECTION, runs=4).repeat("a", PARITY, SMALL).sort_values("seed")
+    assert not again
+    program = read.program[1]
+    assert program.genotype == made.program[1].genotype and program == made.program[1]
+    assert type(program) is cgp.Program and len(again) == (not keep_genes)
+
+
+def test_a_seed_that_no_longer_gives_its_program_is_an_error(committed, monkeypatch):
+    monkeypatch.setattr(experiment, "evolve", lambda **s: cgp.evolve(**s | {"seed": 0}))
+    with pytest.raises(RuntimeError, match="no longer gives"):
+        Study(SECTION, runs=4).repeat("a", PARITY, SMALL).program[0].pruned()
+
+
+def test_only_the_papers_settings_count_as_published(home):
+    study, name = Study(SECTION, runs=2), ("parity", 3, "CGP")
+    assert study.as_published(*name) is None
+    for problem, nodes in ((PARITY, 30), (cgp.problems.even_parity(2), 50)):
+        study.repeat(name, problem, cgp.CGP(nodes=nodes))
+        assert study.as_published(*name) is None
+    runs = study.repeat(name, PARITY, cgp.CGP(nodes=50))
+    assert study.pair("parity", 3)[0] is None and study.pair("parity", 3)[1].equals(runs)
+
+
+def test_a_quick_study_gives_no_verdict(home):
+    study = Study(SECTION, quick=True)
+    study.claim(1, "It holds.", claims.fact(True, "Count", "seen"))
+    assert study.claims().verdict.tolist() == ["untested"]
+
+
+def test_a_table_keeps_the_bound_of_a_capped_statistic(home, capsys):
+    study = Study(SECTION, runs=3, out=home)
+    capped = study.repeat("a", PARITY, SMALL, max_evaluations=9)
+    study.table("t", pd.DataFrame({"median": [median(capped), 2.5]}))
+    assert "≥9" in capsys.readouterr().out
+    for kind in ("csv", "md"):
+        assert "≥9" in (home / f"walker_miller/06_parity_t.{kind}").read_text("utf-8")
+
+
+def test_results_of_the_first_release_open_whole(home):
+    shutil.copytree(Path(__file__).with_name("first_release"), home / "figures")
+    (results,) = Results.read_all(home / "figures")
+    assert results.full and all((home / "figures" / name).is_file() for name in results.files)
+    study = Study("walker_miller/13_conclusions", runs=3)
+    runs = study.runs_of("06_parity")["parity", 3, "CGP"]
+    assert runs.seconds.gt(0).all() and runs.genes.str.len().gt(0).all()
+    assert study.scorecard(whole_paper=True).ours.tolist() == [runs.evaluations.median()]
+    assert "Table IV" in report.summary([results])["index.html"]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +149,8 @@ def test_a_false_solution_is_caught(home, monkeypatch):
 def test_nothing_is_written_without_out_and_never_into_full_results(home):
     Study(SECTION).table(3, pd.DataFrame({"a": [1]}))
     assert not list(home.iterdir())
-    Results(SECTION, overrides={}).write(home)
+    full = Results(SECTION, overrides={})
+    write_whole(home / full.path, full.text())
     with pytest.raises(ValueError, match="holds the full results"):
         Study(SECTION, runs=3, out=home)
 

@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,15 @@ def runs(centre, cap=10**9):
     return pd.DataFrame({"evaluations": np.minimum(needed, cap), "solved": needed <= cap})
 
 
+def squeezed(text):
+    return re.sub(" +", " ", text)
+
+
 def test_numbers_are_rounded_for_readers_and_whole_for_programs():
     frame = pd.DataFrame({"n": [1234567, 3], "x": [Estimate(2500.25, "≥"), 0.123456]}, dtype=object)
     table = Table(frame, "Caption")
     assert table.csv() == "n,x\n1234567,≥2500.25\n3,0.123456\n"
-    assert "| 1,234,567 | ≥2,500 |\n| 3 | 0.123 |" in table.markdown()
+    assert "| 1,234,567 | ≥2,500 |\n| 3 | 0.123 |" in squeezed(table.markdown())
     assert r"1,234,567 & $\geq$2,500 \\" in table.latex()
 
 
@@ -27,8 +32,16 @@ def test_text_stays_text():
     table = Table(frame, "<i>_")
     assert "a&lt;b&gt;" in table.html() and "<b>" not in table.html()
     assert r"x\_\{1\} \& 5\%" in table.latex()
-    assert r"| r | a\|b |" in table.markdown()
+    assert r"| r | a\|b |" in squeezed(table.markdown())
     assert "q,'=1+1" in table.csv()
+
+
+def test_last_bits_and_odd_shapes_make_no_difference():
+    assert Table(pd.DataFrame({"p": [0.1 + 0.2, 1e12]}), "").csv() == "p\n0.3\n1000000000000\n"
+    twice = Table(pd.DataFrame([["007", "1e3"]], columns=["a", "a"]), "")
+    empty = Table(pd.DataFrame(columns=["a", "b"]), "")
+    for form in (Table.csv, Table.markdown, Table.latex, Table.html, Table.text):
+        assert "007" in form(twice) and "1e3" in form(twice) and "b" in form(empty)
 
 
 def test_the_paper_has_90_medians():
@@ -68,7 +81,9 @@ def test_u_and_speed_up_point_the_papers_way():
 def test_capped_runs_are_counted_and_marked():
     ours = {("hiff", 8, "CGP"): runs(125, cap=100)}
     frame, note = walker_miller.median_table(16, ours)
-    assert "| 8 | ours | ≥100 |  | ≥24.5 | capped | 20 of 51 |" in Table(frame, "").markdown()
+    assert "| 8 | ours | ≥100 | | ≥24.5 | capped | 20 of 51 |" in squeezed(
+        Table(frame, "").markdown()
+    )
     assert "cap" in note
 
 

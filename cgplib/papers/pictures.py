@@ -1,0 +1,67 @@
+"""A figure as bytes, and a hash of what it shows.
+
+The bytes vary with matplotlib's version, the fonts and the CPU. The hash does not, so it can tell
+whether a stored picture is still the right one.
+"""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from cgplib.experiments.fingerprint import fingerprint
+
+
+def rendered(figure: Any, kind: str, dpi: int) -> bytes:
+    buffer, undated = io.BytesIO(), {"CreationDate": None} if kind == "pdf" else None
+    figure.savefig(buffer, format=kind, dpi=dpi, bbox_inches="tight", metadata=undated)
+    return buffer.getvalue()
+
+
+def data_key(figure: Any) -> str:
+    """Call it before the figure is drawn, which moves things to fit the fonts."""
+    parts = (part if isinstance(part, str) else _rounded(part) for part in _shown(figure))
+    return fingerprint(list(parts))
+
+
+def _shown(figure: Any) -> Iterator[Any]:
+    from matplotlib.colors import to_rgba
+
+    yield figure.get_size_inches()
+    yield from (text.get_text() for text in figure.texts)
+    for legend in filter(None, [*figure.legends, *(ax.get_legend() for ax in figure.axes)]):
+        yield from (text.get_text() for text in legend.get_texts())
+    for ax in figure.axes:
+        yield from (ax.get_title(), ax.get_xlabel(), ax.get_ylabel())
+        yield from (ax.get_xscale(), ax.get_yscale())
+        yield () if ax.get_autoscalex_on() else ax.get_xlim()
+        yield () if ax.get_autoscaley_on() else ax.get_ylim()
+        yield from _named_ticks(ax)
+        for line in ax.lines:
+            yield from (line.get_xydata(), to_rgba(line.get_color()), str(line.get_marker()))
+        for patch in ax.patches:
+            yield patch.get_patch_transform().transform(patch.get_path().vertices)
+            yield patch.get_facecolor()
+        for text in ax.texts:
+            yield from (text.get_text(), text.get_unitless_position())
+        for each in (*ax.images, *ax.collections):
+            yield () if each.get_array() is None else each.get_array()
+        for each in ax.collections if ax.name != "3d" else ():  # 3D ones are not projected yet.
+            yield from (each.get_offsets(), *(path.vertices for path in each.get_paths()))
+
+
+def _named_ticks(ax: Any) -> Iterator[str]:
+    """Tick labels that hold words. Numbered ones follow from the data and the room."""
+    for axis in (ax.xaxis, ax.yaxis):
+        if type(axis.get_major_locator()).__name__ in ("FixedLocator", "StrCategoryLocator"):
+            labels = axis.get_major_formatter().format_ticks(axis.get_majorticklocs())
+            yield from (label for label in labels if label[:1].isalpha())
+
+
+def _rounded(numbers: Any) -> str:
+    """Without the last digits, in which libraries and CPUs differ."""
+    flat: Any = np.ma.filled(np.ma.asarray(numbers, float), np.nan).ravel().tolist()
+    return " ".join(f"{round(number, 9) + 0:.7g}" for number in flat)

@@ -1,0 +1,104 @@
+"""Comparing a notebook's new results with earlier ones, and moving them into a results folder.
+
+A rerun that finds the same leaves every file as it is, whatever the machine.
+"""
+
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass, replace
+from operator import add
+from pathlib import Path
+
+from cgplib.papers import folders, report
+from cgplib.papers.notebooks import Notebook, for_the_checkout
+from cgplib.papers.results import Results
+from cgplib.writing import write_together
+
+
+@dataclass
+class Tally:
+    """How many records there are of each kind, against the committed ones."""
+
+    identical: int = 0
+    different: int = 0
+    new: int = 0
+    resumed: int = 0  # Taken from the saved runs of an earlier command, and not computed again.
+    where: tuple[str, ...] = ()  # The experiments that differ.
+
+    def __add__(self, other: Tally) -> Tally:
+        return Tally(*map(add, astuple(self), astuple(other)))
+
+    def __str__(self) -> str:
+        some = ", ".join(self.where[:3]) + f" and {len(self.where) - 3} more" * (
+            len(self.where) > 3
+        )
+        parts = [
+            f"{self.identical:,} records identical to the committed ones",
+            f"{self.different:,} DIFFERENT (in {some})" if self.different else "none different",
+            f"{self.new:,} with none to compare" * bool(self.new),
+        ]
+        resumed = f"; {self.resumed:,} came from saved runs" * bool(self.resumed)
+        return ", ".join(filter(None, parts)) + resumed
+
+
+def compare(results: Results, staging: Path, folder: Path) -> Tally:
+    """Full results must match those in `folder` run for run; others only where they overlap."""
+    earlier = Results.read(folder, results.section) or Results(results.section)
+    whole, tally = results.full and earlier.full, Tally()
+    for label in (earlier.experiments if whole else {}) | results.experiments:
+        entry, earlier_entry = (each.experiments.get(label, {}) for each in (results, earlier))
+        comparable = whole or entry["key"] == earlier_entry.get("key")
+        ours = results.outcomes(staging, label)
+        theirs = earlier.outcomes(folder, label) if comparable else {}
+        if whole and entry.get("digest") == earlier_entry.get("digest"):
+            theirs = ours  # Even if their file is damaged.
+        seeds = ours.keys() | theirs.keys() if whole else ours.keys() & theirs.keys()
+        different = sum(ours.get(seed) != theirs.get(seed) for seed in seeds)
+        new, where = len(ours.keys() - seeds), (label,) * bool(different)
+        tally += Tally(len(seeds) - different, different, new, entry.get("resumed", 0), where)
+    return tally
+
+
+def publish(
+    notebook: Notebook, executed: str, results: Results, staging: Path, folder: Path, afresh: bool
+) -> str:
+    """Write the results, the summary and the notebook: all or none. Returns a note for the user."""
+    for experiment in results.experiments.values():
+        del experiment["resumed"], experiment["read"]  # True of this attempt only.
+    earlier = Results.read(folder, results.section) or Results(results.section)
+    same = not afresh and replace(results, machine=earlier.machine) == earlier
+    results = earlier if same else results  # They go on naming the machine that first made them.
+
+    others = [each for each in Results.read_all(folder) if each.section != results.section]
+    sections = sorted([*others, results], key=lambda each: Path(each.path))
+    wanted = {name for each in sections for name in each.files}
+    kept = set() if afresh else _unchanged_pictures(results, earlier, folder)
+    named: dict[str, str | bytes | None] = {
+        **dict.fromkeys(set(earlier.files) - wanted),
+        **{name: (staging / name).read_bytes() for name in results.files if name not in kept},
+        results.path: results.text(),  # After the files that it vouches for.
+        **report.summary(sections),
+    }
+    files, note = {folder / name: content for name, content in named.items()}, ""
+
+    # Only outputs change in place, and only if nobody has saved the notebook meanwhile.
+    in_place = folders.in_checkout() and folder == folders.committed() and results.full
+    if in_place and notebook.path.is_file() and notebook.path.read_bytes() == notebook.source:
+        text, news = for_the_checkout(notebook, executed)
+        files |= {notebook.path: text} if news or not same else {}
+    else:
+        copy = folder / "notebooks" / f"{notebook.section}.ipynb"
+        files[copy] = executed
+        note = f"\n  left the edited notebook alone and wrote {copy}" * in_place
+    write_together(files)
+    return note
+
+
+def _unchanged_pictures(results: Results, earlier: Results, folder: Path) -> set[str]:
+    return {
+        name
+        for stem, exhibit in results.exhibits.items()
+        if "data" in exhibit and exhibit["data"] == earlier.exhibits.get(stem, {}).get("data")
+        for name in exhibit["files"]
+        if (folder / name).is_file()
+    }

@@ -68,8 +68,11 @@ class Limit(NDArrayOperatorsMixin):
     def __hash__(self) -> int:
         return hash(self.value)
 
-    def __round__(self, digits: int | None = None) -> Limit:
-        return Limit(round(self.value, digits), self.bound)
+    def __round__(self, digits: int | None = None) -> Limit | int:
+        return round(self.value) if digits is None else Limit(round(self.value, digits), self.bound)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        return np.array(self.value, dtype)
 
     def __array_ufunc__(self, ufunc: Any, method: Any, *inputs: Any, **options: Any) -> Any:
         """Every operator comes here."""

@@ -78,7 +78,7 @@ class Study:
         self.runs: dict[Name, pd.DataFrame] = {}
         self._count = self._limited(runs)
         self._results = Results(section, {"runs": self._count, "seed": seed, "quick": bool(quick)})
-        self._results.machine = machine()
+        self._results.machine = machine() if self.out else {}
         self._known: dict[Name, tuple[dict[str, Any], pd.DataFrame]] = {}  # With `runs_of`'s.
         self._committed = Results.read(folders.committed(), section) or Results(section)
         self._client = cluster.connect(scheduler) if scheduler else None

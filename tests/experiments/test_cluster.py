@@ -6,6 +6,7 @@ import socket
 import threading
 import time
 
+import psutil
 import pytest
 
 import cgplib as cgp
@@ -53,7 +54,7 @@ def test_a_study_gets_the_records_that_threads_get(client, tmp_path, monkeypatch
 def test_ctrl_c_frees_the_workers(client):
     def interrupt():
         wait_until(lambda: busy(client))
-        os.kill(os.getpid(), signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
 
     threading.Thread(target=interrupt).start()
     impossible = cgp.problems.even_parity(2, functions=["and"])
@@ -86,7 +87,7 @@ def test_killing_a_worker_midway_changes_no_record(client):
 
     def kill_once(_):
         if not killed:
-            killed.append(os.kill(victim, signal.SIGKILL))
+            killed.append(psutil.Process(victim).kill())
 
     def submit_and_kill_at_the_first_result(*arguments):
         task = submit(*arguments)

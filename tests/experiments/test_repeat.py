@@ -1,4 +1,3 @@
-import os
 import random
 import signal
 import threading
@@ -64,7 +63,7 @@ def test_budgets_hold_for_each_run():
 def test_ctrl_c_ends_every_thread():
     records()  # Compiled.
     before = set(threading.enumerate())
-    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         repeat(IMPOSSIBLE, SMALL, runs=50, seed=1, max_seconds=60, progress=False)
     for thread in set(threading.enumerate()) - before:

@@ -66,6 +66,7 @@ def test_a_bounded_statistic_works_as_a_number_and_survives_pandas():
     limit = stats.median(capped_at(45, [10, 50, 60]))
     assert (limit + 1, 90 / limit, int(limit), np.sqrt(limit * 5)) == (46, 2, 45, 15)
     assert 44 < limit <= 45 and sorted([50, limit, 3]) == [3, 45, 50] and math.isfinite(limit)
+    assert np.sqrt([limit * 5, limit]).dtype == float and round(limit) == 45
     frame = pd.DataFrame({"median": [limit, stats.median([7])]})
     assert [f"{value:.0f}" for value in frame["median"]] == ["≥45", "7"]
     assert frame["median"].astype(float).tolist() == [45, 7]

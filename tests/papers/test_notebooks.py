@@ -38,7 +38,7 @@ def test_an_executed_notebook_is_fit_to_commit_and_passes_nbval(home, notebook):
     assert [cell.execution_count for cell in executed.cells] == [1, 2, 3, 4, 5]
     assert "1 computed, 0 read" in executed.cells[1].outputs[0].data["text/plain"]
     for noise in ("papermill", "iopub", "model_id", str(home), sys.prefix):
-        assert noise not in path.read_text()
+        assert noise not in path.read_text("utf-8")
 
     executed.cells[-1].outputs[0].data["text/plain"] += "0"  # nbval must catch this, and only this.
     nbformat.write(executed, path)
@@ -67,9 +67,11 @@ def test_an_error_inside_a_widget_fails_the_notebook(notebook, capsys):
     assert "FAILED: ZeroDivisionError" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
 @pytest.mark.slow
 def test_an_ended_command_leaves_no_kernel_and_keeps_its_finished_runs(home, notebook, ending):
+    ending = signal.Signals[ending]
     endless = "study.repeat('xor', cgp.problems.even_parity(2, functions=['and']), cgp.CGP())"
     notebook("beyond/endless", PARITY, endless)
     command = psutil.Popen([sys.executable, "-m", "cgplib.cli", "reproduce", "endless"])

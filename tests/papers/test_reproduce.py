@@ -62,7 +62,7 @@ def test_a_full_run_writes_the_summary(home):
     assert claims.values.tolist() == [
         ["walker_miller", "11. All runs succeed.", "Count", 4, "reproduced"]
     ]
-    page = (home / "figures/index.html").read_text()
+    page = (home / "figures/index.html").read_text("utf-8")
     assert page.index("All runs succeed") < page.index("Table IV.") < page.index("numba")
     assert "<script" not in page and "://" not in page and "not the full results" not in page
 
@@ -127,7 +127,9 @@ def test_other_settings_never_touch_full_results(home, overrides):
         reproduce([], overrides, out=home / "figures", replace=True)
     assert before == contents(home / "figures") | contents(home / "notebooks")
     (page,) = home.glob("results/*/index.html")
-    assert "not the full results" in page.read_text() and "Table IV" in page.read_text()
+    assert "not the full results" in page.read_text("utf-8") and "Table IV" in page.read_text(
+        "utf-8"
+    )
 
 
 def test_different_records_replace_full_ones_only_on_request(home, notebook, capsys):
@@ -158,7 +160,7 @@ def test_a_notebook_saved_meanwhile_is_left_alone(home, notebook):
     path = home / "notebooks/beyond/edited.ipynb"
     notebook("beyond/edited", f"import pathlib; pathlib.Path({str(path)!r}).write_text('mine')")
     reproduce(["beyond"])
-    assert path.read_text() == "mine"
+    assert path.read_text("utf-8") == "mine"
     assert (home / "figures/notebooks/beyond/edited.ipynb").exists()
 
 

@@ -127,7 +127,7 @@ def test_changed_settings_always_run(committed, computed, study, change):
 )
 def test_damaged_records_are_recomputed(home, committed, computed, damage):
     path = home / "figures/walker_miller/runs/06_parity.a.csv"
-    path.write_text(damage(path.read_text()))
+    path.write_text(damage(path.read_text("utf-8")))
     again = Study(SECTION, runs=4).repeat("a", PARITY, SMALL)
     assert len(computed) == 4 and again.evaluations.equals(committed.evaluations)
 

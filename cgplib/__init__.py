@@ -65,6 +65,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("cgplib")
     if name not in _LAZY:
         raise AttributeError(f"module 'cgplib' has no attribute {name!r}")
     module = import_module(_LAZY[name])

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+_TIME = np.datetime64 | np.timedelta64
+
 
 def whole_number(name: str, value: Any, least: int, most: float = np.inf) -> None:
     if (
@@ -30,9 +32,10 @@ def probability(name: str, value: Any) -> None:
         raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}")
 
 
-def cause(error: Exception) -> str:
-    """The start of an error, on one line: numba's run to pages."""
-    return " ".join(str(error).splitlines()[:2])
+def number(name: str, value: Any, least: float = -np.inf) -> None:
+    if not isinstance(value, Real) or not float(value) >= least:
+        limit = f" of at least {least:g}" if least > -np.inf else ""
+        raise ValueError(f"{name} must be a number{limit}, not {value!r}")
 
 
 def one_of(what: str, value: Any, choices: Iterable[str]) -> None:
@@ -43,9 +46,26 @@ def one_of(what: str, value: Any, choices: Iterable[str]) -> None:
         raise ValueError(f"unknown {what} {value!r}; {hint}")
 
 
+def nothing_missing(name: str, values: Any) -> None:
+    """Refuse the blanks that NumPy would turn into ordinary numbers: masked cells and NaT."""
+    rows = values if isinstance(values, list | tuple) else [values]
+    if any(np.ma.is_masked(row) for row in rows if isinstance(row, np.ndarray)):
+        raise ValueError(f"{name} has missing values (masked cells)")
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        return  # rows of unequal length, which the caller reports
+    times = [x for x in array.flat if isinstance(x, _TIME)] if array.dtype == object else []
+    if any(np.isnat(x).any() for x in ([array] if array.dtype.kind in "mM" else times)):
+        raise ValueError(f"{name} has missing values (NaT)")
+
+
 def table(name: str, values: Any, dtype: type | None = np.float64) -> np.ndarray:
     """`values` as (rows, columns) finite numbers; a flat list is one column."""
+    nothing_missing(name, values)
     try:
+        if np.iscomplexobj(values):
+            raise TypeError("it holds complex ones")
         array = np.asarray(values, dtype)
         array = array if array.dtype.kind in "biuf" else array.astype(np.float64)
     except (TypeError, ValueError) as error:
@@ -74,3 +94,20 @@ def same_rows(**tables: np.ndarray) -> None:
     for name, array in tables.items():
         if not array.size:
             raise ValueError(f"{name} is empty")
+
+
+def seal(owner: Any, name: str, dtype: type, *shape: int | None) -> np.ndarray:
+    """Check an array that kernels will trust, and make it read-only. None stands for any length."""
+    array = getattr(owner, name)
+    if not (
+        isinstance(array, np.ndarray)
+        and array.dtype == dtype
+        and array.ndim == len(shape)
+        and all(wanted in (None, got) for wanted, got in zip(shape, array.shape, strict=True))
+    ):
+        wanted = f"{np.dtype(dtype)} with shape {shape}".replace("None", "any")
+        raise ValueError(f"{name} must be an array of {wanted}")
+    if not len(array) or (array.dtype.kind == "f" and not np.isfinite(array).all()):
+        raise ValueError(f"{name} is empty, or holds NaN or infinity")
+    array.flags.writeable = False
+    return array

@@ -1,7 +1,7 @@
 """The primitives. Each is defined here once: name, arity, meaning and how it prints.
 
 Gates are written with & | ^ ~, so one call handles 64 rows. Real functions are protected by a
-single rule, applied wherever they run: a result that is not finite becomes 1.
+single rule, applied wherever they run: a result that is not finite, or an error, gives 1.
 """
 
 import inspect
@@ -12,8 +12,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numba import float64, uint64
 
 from cgplib import checks
+from cgplib.engine import elementary
+from cgplib.engine.users_code import compile_users, explained
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,18 @@ class Function:
         rows = itertools.product((np.False_, np.True_), repeat=self.arity)
         return [bool(self.meaning(*row)) for row in rows]
 
+    @property
+    def built_in(self) -> bool:
+        return self in (ZERO, FUNCTIONS.get(self.name))
+
+    def compiled(self) -> Any:
+        """A user's function as numba compiles it, with its global variables as they are now."""
+        number = float64 if self.kind == "real" else uint64
+        return compile_users(self.meaning, number(*[number] * self.arity), raises_as_python=True)
+
 
 FUNCTIONS: dict[str, Function] = {}
+OUTSIDE_DOMAIN = (ValueError, ArithmeticError, LookupError, AssertionError)
 
 
 def _define(kind: str, template: str) -> Callable[[Callable], Callable]:
@@ -112,32 +125,32 @@ def div(a: float, b: float) -> float:
 
 @_define("real", "sin({0})")
 def sin(a: float) -> float:
-    return np.sin(a)
+    return elementary.sine(a, 0)
 
 
 @_define("real", "cos({0})")
 def cos(a: float) -> float:
-    return np.cos(a)
+    return elementary.sine(a, 1)
 
 
 @_define("real", "exp({0})")
 def exp(a: float) -> float:
-    return np.exp(a)
+    return elementary.exp(a)
 
 
 @_define("real", "log(abs({0}))")
 def log(a: float) -> float:
-    return np.log(np.abs(a))
+    return elementary.log(abs(a))
 
 
 @_define("real", "power(abs({0}), {1})")
 def power(a: float, b: float) -> float:
-    return np.power(np.abs(a), b)
+    return elementary.power(abs(a), b)
 
 
 @_define("real", "sqrt(abs({0}))")
 def sqrt(a: float) -> float:
-    return np.sqrt(np.abs(a))
+    return np.sqrt(abs(a))
 
 
 # An action runs its operands in order, then gives the value below. frog also jumps by it.
@@ -171,10 +184,6 @@ def primitive(meaning: Callable, kind: str = "real", name: str | None = None) ->
 
     A plain function given in `functions=` passes through here by itself.
     """
-    from numba.core.errors import NumbaError
-
-    from cgplib.engine.loops import compile_loop
-
     checks.one_of("kind of function", kind, ("real", "boolean"))
     meaning = getattr(meaning, "py_func", meaning)  # already jitted by the user
     if not inspect.isfunction(meaning):
@@ -185,19 +194,17 @@ def primitive(meaning: Callable, kind: str = "real", name: str | None = None) ->
     operands = ", ".join(f"{{{k}}}" for k in range(arity))
     printed = name.replace("{", "{{").replace("}", "}}")
     function = Function(name, kind, arity, meaning, f"{printed}({operands})")
-    try:
+    need = "use & | ^ ~ alone" if kind == "boolean" else "return one number, and suit numba"
+    mistakes = ArithmeticError, TypeError, ValueError, NameError
+    with explained(f"the function {name} must {need}", *mistakes):
         _try_out(function)
-        compile_loop(function)
-    except (NumbaError, ArithmeticError, TypeError, ValueError, NameError) as error:
-        need = "use & | ^ ~ alone" if kind == "boolean" else "return one number, and suit numba"
-        cause = checks.cause(error)
-        raise ValueError(f"the function {name} must {need}: {cause}") from error
+        function.compiled()
     return function
 
 
 def _try_out(function: Function) -> None:
     if function.kind == "real":
-        with np.errstate(all="ignore"), suppress(ValueError, ArithmeticError):  # outside its domain
+        with np.errstate(all="ignore"), suppress(*OUTSIDE_DOMAIN):
             float(function.meaning(*np.full(function.arity, 0.5)))
         return
     rows = np.array(list(itertools.product((0, 1), repeat=function.arity)), np.uint64)

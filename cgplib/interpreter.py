@@ -1,16 +1,16 @@
-"""What a program means, in plain Python. It shares no code with the kernels, and so checks them."""
+"""What a program means, in plain Python. It checks the kernels, and gets the same bits."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from cgplib.functions import FUNCTIONS, Function
+from cgplib.functions import Function
 from cgplib.program import Program
 
 
 @np.errstate(all="ignore")
-def trace(program: Program, inputs: Iterable[Any]) -> list[list[Any]]:
+def trace(program: Program, inputs: Iterable[Any], active_only: bool = False) -> list[list[Any]]:
     """The value of every slot after each pass. Each input is one value, or a column of them."""
     interface = program.interface
     boolean = interface.kind == "boolean"
@@ -18,9 +18,10 @@ def trace(program: Program, inputs: Iterable[Any]) -> list[list[Any]]:
     zero = np.zeros_like(values[0])[()]
     values += [np.full_like(zero, constant)[()] for constant in interface.constants]
     values += [zero] * len(program.instructions)
-    passes = []
+    needed = program.active() if active_only else range(len(values))
+    steps, passes = [step for step in program.steps() if step[0] in needed], []
     for _ in range(program.passes):
-        for slot, function, operands in program.steps():
+        for slot, function, operands in steps:
             value = _apply(function, [values[k] for k in operands]) if operands else zero
             if not boolean:
                 value = np.where(np.isfinite(value), value, interface.fallback)[()]
@@ -30,13 +31,14 @@ def trace(program: Program, inputs: Iterable[Any]) -> list[list[Any]]:
 
 
 def _apply(function: Function, operands: list[Any]) -> Any:
-    if function.kind == "boolean" or function == FUNCTIONS.get(function.name):
+    if function.kind == "boolean" or function.built_in:
         return function.meaning(*operands)
+    compiled = function.compiled()  # in Python its np.exp, say, would round another way
 
-    def on_one_row(*row: float) -> float:  # a user's function may not take columns
+    def on_one_row(*row: float) -> float:
         try:
-            return function.meaning(*map(np.float64, row))
-        except (ValueError, ArithmeticError):  # math.sqrt(-1): compiled, it gives NaN
+            return compiled(*row)
+        except Exception:
             return np.nan
 
     return np.vectorize(on_one_row, otypes=[float])(*operands)
@@ -45,6 +47,6 @@ def _apply(function: Function, operands: list[Any]) -> Any:
 def interpret(program: Program, rows: np.ndarray) -> np.ndarray:
     """The (rows, outputs) that a program gives for (rows, inputs)."""
     columns = np.reshape(rows, (len(rows), len(program.interface.inputs))).T
-    values = trace(program, columns)[-1]
+    values = trace(program, columns, active_only=True)[-1]
     outputs = np.column_stack([values[slot] for slot in program.outputs])
     return outputs.astype(np.int64 if program.interface.kind == "boolean" else float)

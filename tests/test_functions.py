@@ -43,7 +43,8 @@ def test_a_function_prints_what_it_means(name):
     columns = rng.normal(size=(function.arity, 50))
     columns = columns > 0 if function.kind == "boolean" else columns
     printed = function.template.format(*(f"columns[{k}]" for k in range(function.arity)))
-    assert (eval(printed, {**vars(np), "columns": columns}) == function.meaning(*columns)).all()
+    numpys = eval(printed, {**vars(np), "columns": columns})
+    np.testing.assert_array_max_ulp(numpys + 0.0, function.meaning(*columns) + 0.0, maxulp=4)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Machine instructions that numba has no word for. LLVM stands in for any that a CPU lacks."""
 
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -8,18 +7,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from cgplib.engine.compiling import call_entry
+from cgplib.engine.spans import WORD, data_of
 
-LANES = 8  # numbers that `total` adds at once; part of the result's definition, on any CPU
-WORD = ir.IntType(64)
-
-
-def data_of(context: Any, builder: Any, kind: Any, array: Any, element: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(data, element.as_pointer())
+LANES = 8  # running sums in `add_to_lanes`; part of the result's definition, on any CPU
 
 
 def repeat(builder: Any, value: Any, width: int) -> Any:
+    """A vector with the value in each place."""
     one = builder.insert_element(ir.VectorType(value.type, width)(None), value, WORD(0))
     return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), width)(None))
 
@@ -31,15 +25,19 @@ def call_llvm(builder: Any, name: str, *arguments: Any) -> Any:
     return builder.call(function, arguments)
 
 
-def gate_of(builder: Any, x: Any, y: Any, mask: Callable[[int], Any]) -> Any:
-    """Every two-input gate is an XOR of some of x&y, x, y and 1. `mask` says which, for each."""
-    with_x, without_x = (builder.xor(builder.and_(y, mask(t)), mask(t + 1)) for t in (0, 2))
-    return builder.xor(builder.and_(x, with_x), without_x)
-
-
 @intrinsic
 def count_ones(typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_one(typing: Any, word: Any) -> Any:
+    """The place of the lowest bit that is set, or 64."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
 
 
 @intrinsic
@@ -47,107 +45,70 @@ def pick(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     """One of two integers, chosen without a branch: for conditions that no CPU could guess."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        # The empty assembly hides the mask from LLVM, which would turn it back into a branch.
-        hide = ir.FunctionType(WORD, [WORD])
-        mask = builder.asm(hide, "", "=r,0", [builder.sext(args[0], WORD)], side_effect=False)
-        return builder.xor(args[2], builder.and_(builder.xor(args[1], args[2]), mask))
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
 
     return types.int64(types.boolean, types.int64, types.int64), generate
 
 
 @intrinsic
-def move_genes(typing: Any, source: Any, start: Any, target: Any, to: Any, count: Any) -> Any:
-    """target[to : to + count] = source[start : start + count]; the two may overlap."""
+def move(typing: Any, source: Any, target: Any, count: Any) -> Any:
+    """target[:count] = source[:count], for 32-bit numbers. The two may overlap."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        old, new = (
-            builder.gep(data_of(context, builder, source, args[k], ir.IntType(32)), [args[k + 1]])
-            for k in (0, 2)
-        )
-        cgutils.raw_memmove(builder, new, old, args[4], 4)
+        old, new = (data_of(builder, span, ir.IntType(32)) for span in args[:2])
+        cgutils.raw_memmove(builder, new, old, args[2], 4)
         return context.get_dummy_value()
 
-    return types.none(source, types.int64, target, types.int64, types.int64), generate
+    return types.none(source, target, types.int64), generate
 
 
 @intrinsic
-def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
-    """a * b + c, rounded once."""
-    real = types.float64
-    return real(real, real, real), lambda context, builder, _, args: builder.fma(*args)
+def add_to_lanes(typing: Any, numbers: Any, lanes: Any) -> Any:
+    """Add numbers[k] to lanes[k % LANES], in order, for a multiple of LANES numbers.
 
-
-@intrinsic
-def pointer_to(typing: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.inttoptr(args[0], cgutils.voidptr_t)
-
-    return types.voidptr(types.int64), generate
-
-
-@intrinsic
-def call_compiled(typing: Any, entry: Any, state: Any, first: Any, second: Any) -> Any:
-    """Call the kernel at address `entry`, which takes a state and two integers."""
-    callee = types.none(state, types.int64, types.int64)
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return call_entry(context, builder, args[0], callee, args[1:])
-
-    return types.none(types.int64, *callee.args), generate
-
-
-@intrinsic
-def call_c(typing: Any, entry: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """Call the C function at address `entry`, which takes four addresses."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(ir.VoidType(), [WORD] * 4)
-        builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
-        return context.get_dummy_value()
-
-    return types.none(*[types.int64] * 5), generate
-
-
-@intrinsic
-def total(typing: Any, numbers: Any) -> Any:
-    """The sum of a multiple of LANES numbers, added in the same order on every CPU."""
+    Returns the sum of the lanes, added in pairs.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = ir.VectorType(ir.DoubleType(), LANES)
-        data = data_of(context, builder, numbers, args[0], vector)
-        size = context.make_array(numbers)(context, builder, args[0]).nitems
-        sums = cgutils.alloca_once_value(builder, vector(None))
-        with cgutils.for_range(builder, builder.udiv(size, WORD(LANES))) as loop:
+        data, kept = (data_of(builder, span, vector) for span in args)
+        sums = cgutils.alloca_once_value(builder, builder.load(kept, align=8))
+        steps = builder.udiv(builder.extract_value(args[0], [1, 0]), WORD(LANES))
+        with cgutils.for_range(builder, steps) as loop:
             part = builder.load(builder.gep(data, [loop.index]), align=8)
             builder.store(builder.fadd(builder.load(sums), part), sums)
+        builder.store(builder.load(sums), kept, align=8)
         parts = [builder.extract_element(builder.load(sums), WORD(i)) for i in range(LANES)]
         while len(parts) > 1:
             parts = [builder.fadd(a, b) for a, b in zip(parts[::2], parts[1::2], strict=True)]
         return parts[0]
 
-    return types.float64(numbers), generate
+    return types.float64(numbers, lanes), generate
 
 
 @intrinsic(prefer_literal=True)
-def apply_gate(
-    typing: Any, words: Any, values: Any, out: Any, a: Any, b: Any, terms: Any, gate: Any
-) -> Any:
-    """values[out] = gate(values[a], values[b]), for rows of a constant number of `words`.
-
-    `terms[gate]` has the masks for `gate_of`, so there is no branch for the CPU to guess wrong.
-    """
+def gather(typing: Any, table: Any, indices: Any, count: Any) -> Any:
+    """tuple(table[k] for k in indices[:count]), for 64-bit values and a constant count."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        width = words.literal_value
-        vector = ir.VectorType(WORD, width)
-        rows = data_of(context, builder, values, args[1], vector)
-        x, y = (builder.load(builder.gep(rows, [row]), align=8) for row in args[3:5])
-        table = data_of(context, builder, terms, args[5], ir.ArrayType(WORD, 4))
+        values, places = data_of(builder, args[0], WORD), data_of(builder, args[1], ir.IntType(32))
+        chosen = (builder.load(builder.gep(places, [WORD(k)])) for k in range(count.literal_value))
+        found = [builder.load(builder.gep(values, [builder.zext(k, WORD)])) for k in chosen]
+        return cgutils.pack_array(builder, found)
 
-        def mask(term: int) -> Any:
-            return repeat(builder, builder.load(builder.gep(table, [args[6], WORD(term)])), width)
+    return types.UniTuple(types.int64, count.literal_value)(table, indices, count), generate
 
-        builder.store(gate_of(builder, x, y, mask), builder.gep(rows, [args[2]]), align=8)
-        return context.get_dummy_value()
 
-    return types.none(words, values, *[types.int64] * 3, terms, types.int64), generate
+@intrinsic
+def row_of(typing: Any, columns: Any, row: Any, dtype: Any) -> Any:
+    """tuple(column[row] for column in columns), for columns given by their addresses."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer = context.get_data_type(dtype.dtype).as_pointer()
+        starts = (builder.inttoptr(at, pointer) for at in cgutils.unpack_tuple(builder, args[0]))
+        values = [builder.load(builder.gep(start, [args[1]])) for start in starts]
+        return cgutils.pack_array(builder, values)
+
+    return types.UniTuple(dtype.dtype, len(columns))(columns, types.int64, dtype), generate

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cgplib.engine import Kernel, State, inline, kernel
-from cgplib.engine.machine import as_columns, output
+from cgplib.accelerators import Shortcuts
+from cgplib.engine import Kernel, State, helper, inline, kernel
 from cgplib.estimators.bounds import WIDEST, propagate, rules
 from cgplib.interpreter import interpret
 from cgplib.problems import Problem
-from cgplib.problems.cases import LOSS, case_scorer
+from cgplib.problems.scoring import row_scorer
 from cgplib.program import Interface, Program
+from cgplib.program.machine import as_columns, output
 
 RESOLUTION = 1e-10  # a smaller share of a sum of squares is rounding error
 DISCOUNT = 0.03  # each instruction must add this share to a term's gain
@@ -35,7 +36,7 @@ class NextTerm(Problem):
 
     name = "next term"
 
-    def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
+    def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
         machine = self.interface.machine(capacity, as_columns(self.inputs))
         row_weights = as_columns(self.row_weights[:, None])[0]
         state = State(
@@ -52,7 +53,7 @@ class NextTerm(Problem):
             products=np.zeros(self.basis.shape[1]),
             running=np.zeros(2),  # the term's first value, and its sum of squares
         )
-        return case_scorer(machine, Kernel(_loss, state, LOSS), shortcuts)
+        return row_scorer(machine, _loss, state, shortcuts)
 
     def verify(self, program: Program) -> tuple[float, bool]:
         """For a program that stays within bounds."""
@@ -77,7 +78,7 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return product
 
 
-_dot = kernel(_dot, fastmath={"reassoc", "contract"})  # in any order, so with vector instructions
+_dot = helper(_dot, fastmath={"reassoc", "contract"})  # in any order, so with vector instructions
 
 
 @kernel
@@ -95,19 +96,20 @@ def _loss(state: State, block: int) -> tuple[float, bool]:
     if block < len(state.row_weights) - 1:
         return -np.inf, False
 
-    novel = running[1] - _dot(products[:-1], products[:-1])
-    unexplained = 1 - products[-1] ** 2 / novel if novel > RESOLUTION * running[1] else 1.0
-    space = state.machine.space
-    code, last = space.code, space.code[space.code[0] - 1]
+    last_term = len(products) - 1
+    novel = running[1] - _dot(products[:last_term], products[:last_term])
+    unexplained = 1 - products[last_term] ** 2 / novel if novel > RESOLUTION * running[1] else 1.0
+    listing = state.machine.listing
+    code, last = listing.code, listing.code[listing.code[0] - 1]
     deviation = np.sqrt((running[1] - products[0] ** 2) / state.total_weight)
-    bounded = propagate(code, space.stride, space.terminals, 1, state.rules, state.box)
+    bounded = propagate(code, listing.stride, listing.terminals, 1, state.rules, state.box)
     tame = bounded and state.box[last, 1] - state.box[last, 0] <= WIDEST * deviation
     if not tame and unexplained > RESOLUTION:  # an exact law may have a pole
         return np.inf, False
     size = state.sizes[last]
-    for at in range(1, code[0] - 1, space.stride):
+    for at in range(1, code[0] - 1, listing.stride):
         size += 1
-        for k in range(space.arities[code[at]]):
+        for k in range(listing.arities[code[at]]):
             size += state.sizes[code[at + 1 + k]]
     error = _change(unexplained, size, state.evidence, state.price)
     return error, error == -np.inf  # never solved: there may be a shorter term

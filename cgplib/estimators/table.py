@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cgplib.engine.machine import as_columns, run_all
 from cgplib.estimators.bounds import fill_box, rules
 from cgplib.functions import Function
+from cgplib.program.machine import as_columns, run_all
 from cgplib.terms import Column, Term, parts, to_program
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import numpy as np
 
+from cgplib.accelerators import Shortcuts
 from cgplib.engine import Kernel
+from cgplib.interpreter import interpret
 from cgplib.program import Interface, Program
 
 
@@ -20,14 +23,11 @@ class Problem(ABC):
     default_evaluations: ClassVar[int | None] = None
 
     @abstractmethod
-    def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
-        """A SCORE kernel for one run, for code of up to `capacity` instructions.
+    def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
+        """A SCORE kernel for one run, for code of up to `capacity` instructions."""
 
-        Without `shortcuts` it scores every program in full. The result is the same.
-        """
-
-    def brood_scorer(self, capacity: int) -> Kernel | None:
-        """A SCORE_BROOD kernel, where several programs are quicker to score together."""
+    def batch_scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel | None:
+        """A SCORE_ALL kernel for codes of one length, if they are quicker to score together."""
         return None
 
     @abstractmethod
@@ -40,8 +40,23 @@ class Problem(ABC):
 
     def error(self, program: Program) -> float:
         self.check_fits(program.interface)
-        pruned = program.pruned()
-        return self.scorer(len(pruned.instructions))(pruned.code(), np.inf)[0]
+        problem, pruned = copy.copy(self), program.pruned()
+        vars(problem)["interface"] = program.interface  # its constants and fallback are its own
+        return problem.scorer(len(pruned.instructions), frozenset())(pruned.code(), np.inf)[0]
+
+    def interpret(self, program: Program, rows: np.ndarray) -> np.ndarray:
+        """The program's outputs, by the plain interpreter."""
+        ours, theirs = (
+            f"{len(i.inputs)} {i.kind} inputs and {len(i.outputs)} outputs"
+            for i in (self.interface, program.interface)
+        )
+        if ours != theirs:
+            raise ValueError(f"{self.name} has {ours}, but the program {theirs}")
+        return interpret(program, rows)
+
+    def check_kind(self, kind: str) -> None:
+        if self.interface.kind != kind:
+            raise ValueError(f"{self.name} needs {kind} functions, not {self.interface.kind} ones")
 
     def check_fits(self, theirs: Interface) -> None:
         ours = self.interface

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, kernel
+from cgplib.accelerators import Shortcuts
+from cgplib.accelerators.four_circuits import four_scorer
+from cgplib.accelerators.hints import hinted
+from cgplib.accelerators.small_tables import MAX_WORDS, WORTH_PRUNING, gate_scorer
+from cgplib.engine import Kernel, State, kernel, record
 from cgplib.engine.instructions import count_ones
-from cgplib.engine.machine import as_columns, output, pack_bits
 from cgplib.functions import function_set
-from cgplib.interpreter import interpret
 from cgplib.problems.base import Problem, column_names
-from cgplib.problems.cases import LOSS, case_scorer
-from cgplib.problems.gates import MAX_WORDS, gate_brood_scorer, gate_scorer
+from cgplib.problems.scoring import row_scorer
 from cgplib.program import Interface, Program
+from cgplib.program.machine import as_columns, output, pack_bits
 
 MAX_INPUTS = 24  # of a complete table: 16.8 million rows
 PAPER_GATES = ("and", "nand", "or", "nor")
@@ -32,6 +34,12 @@ class TruthTable(Problem):
     outputs: np.ndarray  # (rows, outputs) of bool
     care: np.ndarray  # like outputs: False where either value will do
 
+    def __post_init__(self) -> None:
+        self.check_kind("boolean")
+        rows = len(checks.seal(self, "inputs", bool, None, len(self.interface.inputs)))
+        for name in ("outputs", "care"):
+            checks.seal(self, name, bool, rows, len(self.interface.outputs))
+
     @cached_property
     def words(self) -> tuple[np.ndarray, ...]:
         """Inputs, outputs and care, 64 rows to a word."""
@@ -43,29 +51,33 @@ class TruthTable(Problem):
     def _columns(self) -> tuple[np.ndarray, ...]:
         return tuple(as_columns(table) for table in self.words)
 
-    @property
-    def _small(self) -> bool:
-        return self.interface.arity == 2 and len(self.words[0]) <= MAX_WORDS
+    def _is_small(self, shortcuts: Shortcuts) -> bool:
+        few_rows = len(self.words[0]) <= MAX_WORDS
+        return "small_tables" in shortcuts and self.interface.arity == 2 and few_rows
 
-    def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
-        if shortcuts and self._small:
-            return gate_scorer(self.interface, capacity, self.words)
+    def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
+        if self._is_small(shortcuts):
+            score = gate_scorer(self.interface, capacity, self.words)
+            if "hints" in shortcuts and 3 * capacity > WORTH_PRUNING:
+                return hinted(self.interface.listing(capacity), score, WORTH_PRUNING)
+            return score
         inputs, wanted, care = self._columns
         machine = self.interface.machine(capacity, inputs)
-        table = State(machine=machine, wanted=wanted, care=care, wrong=np.zeros(1, np.int64))
-        return case_scorer(machine, Kernel(_wrong_bits, table, LOSS), shortcuts)
+        table = State(machine=machine, wanted=wanted, care=care, so_far=record(wrong=0))
+        return row_scorer(machine, _wrong_bits, table, shortcuts)
 
-    def brood_scorer(self, capacity: int) -> Kernel | None:
-        return gate_brood_scorer(self.interface, capacity, self.words) if self._small else None
+    def batch_scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel | None:
+        together = "four_circuits" in shortcuts and self._is_small(shortcuts)
+        return four_scorer(self.interface, capacity, self.words) if together else None
 
     def verify(self, program: Program) -> tuple[float, bool]:
-        wrong = ((interpret(program, self.inputs) != self.outputs) & self.care).sum()
+        wrong = ((self.interpret(program, self.inputs) != self.outputs) & self.care).sum()
         return float(wrong), bool(wrong == 0)
 
 
 @kernel
 def _wrong_bits(table: State, block: int) -> tuple[float, bool]:
-    wrong = table.wrong[0] if block else 0
+    wrong = table.so_far.wrong if block else 0
     for k in range(len(table.wanted)):
         got, wanted, care = (
             output(table.machine, k, np.uint64),
@@ -74,7 +86,7 @@ def _wrong_bits(table: State, block: int) -> tuple[float, bool]:
         )
         for word in range(len(got)):
             wrong += count_ones((got[word] ^ wanted[word]) & care[word])
-    table.wrong[0] = wrong
+    table.so_far.wrong = wrong
     return float(wrong), wrong == 0
 
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, kernel
-from cgplib.engine.machine import as_columns, output
-from cgplib.interpreter import interpret
+from cgplib.accelerators import Shortcuts
+from cgplib.engine import Kernel, State, kernel, record
 from cgplib.problems.base import Problem, column_names
-from cgplib.problems.cases import LOSS, case_scorer
+from cgplib.problems.scoring import row_scorer
 from cgplib.problems.symbolic_regression import ARITHMETIC, real_interface
 from cgplib.program import Interface, Program
+from cgplib.program.machine import as_columns, output
 
 FOLDS = 4
 
@@ -34,11 +34,21 @@ class Classification(Problem):
 
     default_evaluations = 100_000
 
+    def __post_init__(self) -> None:
+        self.check_kind("real")
+        inputs, classes = len(self.interface.inputs), max(2, len(self.interface.outputs))
+        rows = len(checks.seal(self, "X", float, None, inputs))
+        positions = checks.seal(self, "y", np.int64, rows)
+        if np.shape(self.classes) != (classes,) or not np.isin(positions, range(classes)).all():
+            raise ValueError(f"y must hold positions in a list of {classes} classes")
+        if self.X_test is not None and np.shape(self.X_test) != (np.size(self.y_test), inputs):
+            raise ValueError("X_test must have the columns of X, and a row for each of y_test")
+
     @cached_property
     def _columns(self) -> tuple[np.ndarray, np.ndarray]:
         return as_columns(self.X), as_columns(self.y[:, None])[0]
 
-    def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
+    def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
         inputs, labels = self._columns
         machine = self.interface.machine(capacity, inputs)
         task = State(
@@ -47,12 +57,12 @@ class Classification(Problem):
             rows=len(self.y),
             highest=np.zeros(labels.shape[1]),
             chosen=np.zeros(labels.shape[1], np.int64),
-            wrong=np.zeros(1, np.int64),
+            so_far=record(wrong=0),
         )
-        return case_scorer(machine, Kernel(_wrong_classes, task, LOSS), shortcuts)
+        return row_scorer(machine, _wrong_classes, task, shortcuts)
 
     def verify(self, program: Program) -> tuple[float, bool]:
-        wrong = (_choose(interpret(program, self.X)) != self.y).sum()
+        wrong = (_choose(self.interpret(program, self.X)) != self.y).sum()
         return float(wrong), bool(wrong == 0)
 
     def predict(self, program: Program, X: Any) -> np.ndarray:
@@ -73,7 +83,7 @@ def _choose(outputs: np.ndarray) -> np.ndarray:
 @kernel
 def _wrong_classes(task: State, block: int) -> tuple[float, bool]:
     highest, chosen, labels = task.highest, task.chosen, task.labels[block]
-    first, outputs = output(task.machine, 0, np.float64), task.machine.space.outputs
+    first, outputs = output(task.machine, 0, np.float64), task.machine.listing.outputs
     for row in range(len(first)):
         highest[row], chosen[row] = first[row], (outputs == 1) & (first[row] >= 0)
     for k in range(1, outputs):
@@ -81,10 +91,10 @@ def _wrong_classes(task: State, block: int) -> tuple[float, bool]:
         for row in range(len(values)):
             chosen[row] = k if values[row] > highest[row] else chosen[row]
             highest[row] = max(highest[row], values[row])
-    wrong = task.wrong[0] if block else 0
+    wrong = task.so_far.wrong if block else 0
     for row in range(min(len(labels), task.rows - block * len(labels))):
         wrong += chosen[row] != labels[row]
-    task.wrong[0] = wrong
+    task.so_far.wrong = wrong
     return float(wrong), wrong == 0
 
 
@@ -99,6 +109,7 @@ def classification(
     name: str = "classification",
 ) -> Classification:
     """`y` holds a label for each row of X: numbers or text."""
+    checks.nothing_missing("y", y)
     inputs, labels = checks.table("X", X).copy(), np.asarray(y)
     labels = labels.ravel() if labels.shape[1:] == (1,) else labels
     if labels.ndim != 1:

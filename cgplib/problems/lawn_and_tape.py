@@ -14,15 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from cgplib import checks
+from cgplib.accelerators import Shortcuts
 from cgplib.engine import Kernel
 from cgplib.functions import function_set
 from cgplib.problems.base import Problem
-from cgplib.problems.effects import effect_scorer
+from cgplib.problems.walk_scoring import Square, walk_scorer
 from cgplib.program import Interface, Program
 
 ACTIONS = ("v8a", "frog", "progn")
 MAX_SQUARES = 2**16
-Square = tuple[int, int]
 
 
 class Effect(NamedTuple):
@@ -43,6 +43,18 @@ class Walk(Problem):
     shape: tuple[int, int]
     constant: tuple[int, int]  # the third input; each run draws its own
 
+    def __post_init__(self) -> None:
+        self.check_kind("action")
+        (width, length), (x, y) = self.shape, self.constant
+        checks.whole_number("the width", width, 1, 8)
+        checks.whole_number("the length", length, 1, MAX_SQUARES // width)
+        if width not in (1, 8) or (self.is_tape and length & length - 1):
+            raise ValueError("a lawn is 8 squares wide, and a tape's length is a power of 2")
+        checks.whole_number("the constant's x", x, 0, width - 1)
+        checks.whole_number("the constant's y", y, 0, length - 1)
+        if (len(self.interface.inputs), len(self.interface.outputs)) != (3, 1):
+            raise ValueError("a walk has three inputs and one output")
+
     @property
     def is_tape(self) -> bool:
         return self.shape[0] == 1
@@ -60,8 +72,9 @@ class Walk(Problem):
         x, y = np.random.default_rng(seed).integers(self.shape).tolist()
         return replace(self, constant=(x, y))
 
-    def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
-        return effect_scorer(self, capacity)
+    def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
+        world = self.shape, self.headings, self.constant
+        return walk_scorer(self.interface, capacity, *world, shortcuts)
 
     def verify(self, program: Program) -> tuple[float, bool]:
         if self.is_tape:

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, kernel
-from cgplib.engine.instructions import total
-from cgplib.engine.machine import as_columns, output
+from cgplib.accelerators import Shortcuts
+from cgplib.engine import Kernel, State, elementary, kernel, record
+from cgplib.engine.instructions import LANES, add_to_lanes
 from cgplib.functions import function_set
-from cgplib.interpreter import interpret
 from cgplib.problems.base import Problem, column_names
-from cgplib.problems.cases import LOSS, case_scorer
+from cgplib.problems.scoring import row_scorer
 from cgplib.program import Interface, Program
+from cgplib.program.machine import as_columns, output
 
 ARITHMETIC = ("add", "sub", "mul", "div")
 LOSSES = ("absolute", "squared")
@@ -30,50 +30,86 @@ class Regression(Problem):
     X: np.ndarray  # (rows, inputs)
     y: np.ndarray  # (rows, outputs)
     loss: str
-    tolerance: float  # solved when no output is further than this from its target
+    tolerance: float  # solved when no output is further than this from its target,
+    relative: float = field(default=np.inf, kw_only=True)  # nor than this share of the target
 
     default_evaluations: ClassVar[int | None] = 100_000
 
-    @cached_property
-    def _columns(self) -> tuple[np.ndarray, np.ndarray]:
-        return as_columns(self.X), as_columns(self.y)
+    def __post_init__(self) -> None:
+        self.check_kind("real")
+        rows = len(checks.seal(self, "X", float, None, len(self.interface.inputs)))
+        checks.seal(self, "y", float, rows, len(self.interface.outputs))
+        checks.one_of("loss", self.loss, LOSSES)
+        checks.number("tolerance", self.tolerance, 0)
+        checks.number("relative", self.relative, 0)
 
-    def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
-        inputs, targets = self._columns
+    @cached_property
+    def _allowed(self) -> np.ndarray:
+        """How far each output may be from its target."""
+        if self.relative == np.inf:
+            return np.full_like(self.y, self.tolerance)
+        sizes = np.abs(self.y)
+        return np.minimum(self.tolerance, self.relative * np.maximum(sizes, _smallest(sizes)))
+
+    @cached_property
+    def _columns(self) -> tuple[np.ndarray, ...]:
+        return as_columns(self.X), as_columns(self.y), as_columns(self._allowed)
+
+    def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
+        inputs, targets, allowed = self._columns
         machine = self.interface.machine(capacity, inputs)
         fit = State(
             machine=machine,
             targets=targets,
+            allowed=allowed,
             rows=len(self.y),
             squared=self.loss == "squared",
-            tolerance=float(self.tolerance),
             losses=np.zeros(targets.shape[2]),
-            so_far=np.zeros(2),
+            sums=np.zeros((len(targets), LANES)),
+            so_far=record(misses=0),
         )
-        return case_scorer(machine, Kernel(_loss, fit, LOSS), shortcuts)
+        return row_scorer(machine, _loss, fit, shortcuts)
 
+    @np.errstate(over="ignore")
     def verify(self, program: Program) -> tuple[float, bool]:
-        with np.errstate(over="ignore"):
-            distances = np.abs(interpret(program, self.X) - self.y)
-            error = (distances**2 if self.loss == "squared" else distances).sum()
-        return float(error), bool(distances.max() <= self.tolerance)
+        distances = np.abs(self.interpret(program, self.X) - self.y)
+        losses = distances * distances if self.loss == "squared" else distances
+        # The order of a sum decides its last digit: rows go to the lanes in turn, as in `_loss`.
+        lanes = np.pad(losses, ((0, -len(losses) % LANES), (0, 0)))
+        lanes = lanes.reshape(-1, LANES, losses.shape[1]).cumsum(axis=0)[-1]
+        while len(lanes) > 1:
+            lanes = lanes[::2] + lanes[1::2]
+        return float(lanes.cumsum()[-1]), bool((distances <= self._allowed).all())
+
+
+def _smallest(sizes: np.ndarray) -> np.ndarray:
+    """Each column's smallest size, not counting zeros and the few that are zero but for rounding.
+
+    Those lie in the smaller half, below a gap of ten orders of magnitude.
+    """
+    sizes = np.sort(sizes, axis=0)
+    after_gap = sizes[1:] * (sizes[:-1] < 1e-10 * sizes[1:])
+    zero_or_few = (sizes[:-1] == 0) | (np.arange(1, len(sizes)) <= len(sizes) // 2)[:, None]
+    return (after_gap * zero_or_few).max(axis=0, initial=0)
 
 
 @kernel
 def _loss(fit: State, block: int) -> tuple[float, bool]:
-    error, misses = (fit.so_far[0], fit.so_far[1]) if block else (0.0, 0.0)
-    losses, tolerance, missed = fit.losses, fit.tolerance, 0
+    losses, error, misses = fit.losses, 0.0, fit.so_far.misses if block else 0
     rows = fit.rows - block * len(losses)  # the rest is padding
     for k in range(len(fit.targets)):
-        got, wanted = output(fit.machine, k, np.float64), fit.targets[k, block]
-        for row in range(len(losses)):
+        got, sums = output(fit.machine, k, np.float64), fit.sums[k]
+        wanted, allowed = fit.targets[k, block], fit.allowed[k, block]
+        for row in range(len(got)):
             distance = abs(got[row] - wanted[row])
             distance = distance if row < rows else 0.0
-            missed += distance > tolerance
+            misses += distance > allowed[row]
             losses[row] = distance * distance if fit.squared else distance
-        error += total(losses)
-    fit.so_far[0], fit.so_far[1] = error, misses + missed
-    return error, misses + missed == 0
+        for lane in range(0 if block else LANES):
+            sums[lane] = 0.0
+        error += add_to_lanes(losses, sums)
+    fit.so_far.misses = misses
+    return error, misses == 0
 
 
 def real_interface(
@@ -106,21 +142,19 @@ def regression(
     """The error is the sum of absolute or squared differences.
 
     A run is solved when every difference is within `tolerance`. By default that allows for
-    rounding and no more. `constants` are extra terminals.
+    rounding and no more, on small targets too. `constants` are extra terminals.
     """
     inputs, targets = checks.table("X", X).copy(), checks.table("y", y).copy()
     checks.same_rows(X=inputs, y=targets)
-    checks.one_of("loss", loss, LOSSES)
+    relative = 1e-9 if tolerance is None else np.inf
     if tolerance is None:
         tolerance = 2e-12 * float(np.ptp(targets / 2, axis=0).min())  # halved: it cannot overflow
-    if not tolerance >= 0:
-        raise ValueError(f"tolerance must be 0 or more, not {tolerance!r}")
     names = (
         column_names(X, input_names, inputs.shape[1], "x"),
         column_names(y, output_names, targets.shape[1], "y"),
     )
     interface = real_interface(functions, *names, constants, fallback)
-    return Regression(name, interface, inputs, targets, loss, tolerance)
+    return Regression(name, interface, inputs, targets, loss, tolerance, relative=relative)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -128,6 +162,10 @@ class Polynomial(Regression):
     degree: int
 
     default_evaluations = None
+
+    def __post_init__(self) -> None:
+        checks.whole_number("the degree", self.degree, 5, 6)
+        super().__post_init__()
 
     def for_seed(self, seed: int) -> Polynomial:
         x = np.random.default_rng(seed).uniform(-1, 1, self.X.shape)
@@ -142,7 +180,6 @@ def polynomial(
     degree: int, functions: Iterable = ARITHMETIC, *, points: int = 50, **options: Any
 ) -> Polynomial:
     """x⁶ − 2x⁴ + x² or x⁵ − 2x³ + x, to within 0.01 on points from −1 to 1 that each run draws."""
-    checks.whole_number("the degree", degree, 5, 6)
     checks.whole_number("points", points, 1, 10**8)
     name, blank = "sextic polynomial" if degree == 6 else "quintic polynomial", np.zeros(points)
     options = {"tolerance": 0.01, "input_names": ["x"], "name": name, **options}
@@ -163,9 +200,8 @@ class MexicanHat(Regression):
 
     @staticmethod
     def target(points: np.ndarray) -> np.ndarray:
-        squared_radius = (points**2).sum(axis=1, keepdims=True)
-        # Rounded, because the last digit of exp depends on the CPU.
-        return np.round((1 - squared_radius / 4) * np.exp(-squared_radius / 8), 10)
+        squared_radius = (points * points).sum(axis=1, keepdims=True)
+        return (1 - squared_radius / 4) * elementary.exp(-squared_radius / 8)
 
 
 def mexican_hat(

@@ -7,24 +7,25 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from numbers import Real
 from typing import Any
-from weakref import WeakValueDictionary
 
 import numba
 import numpy as np
-from numba.core.errors import NumbaError
 from numba.extending import is_jitted
 
 from cgplib import checks
+from cgplib.accelerators import Shortcuts
 from cgplib.engine import Kernel, State, kernel
-from cgplib.engine.code import SCORE, prune
-from cgplib.engine.machine import as_columns, keep_outputs
+from cgplib.engine.spans import pointer_to
+from cgplib.engine.state import call_python
+from cgplib.engine.users_code import compile_users, explained
 from cgplib.functions import function_set
-from cgplib.interpreter import interpret
 from cgplib.problems.base import Problem, column_names
-from cgplib.problems.cases import LOSS, case_scorer
 from cgplib.problems.circuits import ALL_GATES
+from cgplib.problems.scoring import pruning, row_scorer
 from cgplib.problems.symbolic_regression import ARITHMETIC, real_interface
 from cgplib.program import Interface, Program
+from cgplib.program.code import SCORE, SCORES
+from cgplib.program.machine import as_columns, keep_outputs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,32 +38,43 @@ class Fitness(Problem):
 
     default_evaluations = 100_000
 
+    def __post_init__(self) -> None:
+        self.check_kind("real")
+        checks.seal(self, "X", float, None, len(self.interface.inputs))
+        checks.number("goal", self.goal)
+
     @cached_property
     def _columns(self) -> np.ndarray:
         return as_columns(self.X)
 
-    def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
+    def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
         machine = self.interface.machine(capacity, self._columns)
-        results = np.zeros((len(self.interface.outputs), *self._columns.shape[1:]))
-        state = State(machine=machine, results=results, rows=len(self.X), goal=self.goal)
-        return case_scorer(machine, Kernel(_loss_by(self.function), state, LOSS), shortcuts)
+        results = np.zeros((len(self.interface.outputs), *self._columns.shape[1:]), np.uint64)
+        state = State(
+            machine=machine,
+            results=results,
+            outputs=results.view(np.float64).reshape(len(results), -1),
+            rows=len(self.X),
+            goal=float(self.goal),
+        )
+        return row_scorer(machine, _loss_by(compile_users(self.function)), state, shortcuts)
 
     def verify(self, program: Program) -> tuple[float, bool]:
-        error = _as_error(self.function(interpret(program, self.X)))
+        error = _as_error(compile_users(self.function)(self.interpret(program, self.X)))
         return error, error <= self.goal
 
 
 @cache
-def _loss_by(function: Callable) -> Any:
+def _loss_by(function: Callable) -> kernel:
     def loss(state: State, block: int) -> tuple[float, bool]:
-        results = state.results
-        keep_outputs(state.machine, block, results)
-        if block < results.shape[1] - 1:
+        keep_outputs(state.machine, block, state.results)
+        if block < state.results.shape[1] - 1:
             return -np.inf, False
-        error = np.float64(function(results.reshape(len(results), -1)[:, : state.rows].T))
+        outputs = numba.carray(pointer_to(state.outputs), state.outputs.shape)
+        error = np.float64(function(outputs[:, : state.rows].T))
         return error, error <= state.goal
 
-    return kernel(loss, cache=False, _nrt=True)
+    return kernel(loss, None)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,33 +86,26 @@ class Simulation(Problem):
 
     default_evaluations = 10_000
 
-    def scorer(self, capacity: int, shortcuts: bool = True) -> Kernel:
-        _SIMULATIONS[id(self)] = self
-        state = State(space=self.interface.workspace(capacity), key=id(self), goal=self.goal)
-        return Kernel(_ask_python, state, SCORE)
+    def __post_init__(self) -> None:
+        checks.number("goal", self.goal)
+
+    def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
+        listing, answer = self.interface.listing(capacity), np.zeros((), SCORES)
+
+        def simulate() -> None:
+            answer[()] = self.verify(Program.from_code(self.interface, listing.code))
+
+        return pruning(listing, Kernel(_ask_python, State(simulate=simulate, answer=answer), SCORE))
 
     def verify(self, program: Program) -> tuple[float, bool]:
         error = _as_error(self.function(program))
         return error, error <= self.goal
 
 
-_SIMULATIONS: WeakValueDictionary[int, Simulation] = WeakValueDictionary()
-
-
-def _simulate(key: int, code: np.ndarray) -> float:
-    problem = _SIMULATIONS[key]
-    return problem.verify(Program.from_code(problem.interface, code))[0]
-
-
-def _score_in_python(state: State, code: np.ndarray, bound: float) -> tuple[float, bool]:
-    prune(state.space, code)
-    key, pruned = state.key, state.space.code[: state.space.code[0]].copy()
-    with numba.objmode(error="float64"):
-        error = _simulate(key, pruned)
-    return error, error <= state.goal
-
-
-_ask_python = kernel(_score_in_python, cache=False, nogil=False, _nrt=True)
+@kernel
+def _ask_python(state: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]:
+    call_python(state.simulate)
+    return state.answer.error, state.answer.solved
 
 
 def _as_error(value: Any) -> float:
@@ -113,12 +118,9 @@ def _tried_out(problem: Problem) -> Any:
     """Score one program now, so that a mistake is reported where it was made."""
     outputs = np.zeros(len(problem.interface.outputs), np.int64)
     wire = Program(problem.interface, np.zeros((0, 1 + problem.interface.arity), np.int64), outputs)
-    try:
+    with explained("the error function does not suit numba"):
         problem.verify(wire)
         problem.error(wire)
-    except NumbaError as error:
-        cause = checks.cause(error)
-        raise ValueError(f"the error function does not suit numba: {cause}") from error
     return problem
 
 

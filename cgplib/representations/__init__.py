@@ -1,13 +1,14 @@
 """Four ways to write down and mutate a program."""
 
-from cgplib.representations.active import Reorder, SingleActive
+from cgplib.representations.active_genes import Reorder, SingleActive
 from cgplib.representations.base import Genotype, Representation
 from cgplib.representations.cgp import CGP
 from cgplib.representations.dcg import DCG
 from cgplib.representations.ecgp import ECGP
+from cgplib.representations.genes import Mutation
 from cgplib.representations.lgp import LGP
-from cgplib.representations.mutations import Mutation, OneGene, PerGene, PointMutation
-from cgplib.representations.own_operator import Operator
+from cgplib.representations.mutations import OneGene, PerGene, PointMutation
+from cgplib.representations.user_operator import Operator
 
 __all__ = [
     "CGP",

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State
-from cgplib.engine.code import DECODE
-from cgplib.program import Interface, Program
-from cgplib.representations.base import MAX_NODES, Genotype, as_it_is
-from cgplib.representations.genes import FixedGenes, Ranges
-from cgplib.representations.mutations import Mutation, PointMutation, as_mutation
+from cgplib.program import Interface
+from cgplib.representations.base import MAX_NODES
+from cgplib.representations.genes import FixedGenes, Mutation, Ranges
+from cgplib.representations.mutations import PointMutation, as_mutation
 
 
 @dataclass(frozen=True)
@@ -47,11 +45,11 @@ class CGP(FixedGenes):
             interface, visible * self.rows, (column - visible) * self.rows, self.outputs
         )
 
-    def decoder(self, interface: Interface) -> tuple[Kernel, int]:
-        return Kernel(as_it_is, State(), DECODE), self.nodes
+    def capacity(self, interface: Interface) -> int:
+        return self.nodes
 
-    def program(self, genotype: Genotype) -> Program:
-        return Program.from_code(genotype.interface, genotype.packed, genotype=genotype)
+    def decoder(self, interface: Interface) -> None:
+        """The genes are code already. `program.code.prune` finds the active nodes."""
 
 
 def check_graph(settings: FixedGenes) -> None:

@@ -6,12 +6,12 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.engine import Kernel, State, kernel
-from cgplib.engine.code import DECODE, unroll
 from cgplib.program import Interface, Program
+from cgplib.program.code import STEP, unroll
 from cgplib.representations.base import MAX_NODES, Genotype
 from cgplib.representations.cgp import check_graph, graph_ranges
-from cgplib.representations.genes import FixedGenes, Ranges
-from cgplib.representations.mutations import Mutation, OneGene
+from cgplib.representations.genes import FixedGenes, Mutation, Ranges
+from cgplib.representations.mutations import OneGene
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,12 @@ class DCG(FixedGenes):
         everything = np.full(self.nodes, self.nodes)
         return graph_ranges(interface, everything, np.zeros(self.nodes), self.outputs)
 
-    def decoder(self, interface: Interface) -> tuple[Kernel, int]:
-        capacity = 1 + self.nodes * self.passes
-        graph = State(space=interface.workspace(capacity), passes=self.passes)
-        return Kernel(_decode, graph, DECODE), capacity
+    def capacity(self, interface: Interface) -> int:
+        return 1 + self.nodes * self.passes
+
+    def decoder(self, interface: Interface) -> Kernel:
+        listing = interface.listing(self.capacity(interface))
+        return Kernel(_decode, State(listing=listing, passes=self.passes), STEP)
 
     def program(self, genotype: Genotype) -> Program:
         interface, code = genotype.interface, genotype.packed
@@ -47,5 +49,5 @@ class DCG(FixedGenes):
 
 
 @kernel
-def _decode(graph: State, genotype: np.ndarray) -> np.ndarray:
-    return unroll(graph.space, genotype, graph.passes)
+def _decode(graph: State, genotype: np.ndarray) -> None:
+    unroll(graph.listing, genotype, graph.passes)

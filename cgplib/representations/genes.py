@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from cgplib.engine import Fixed, Kernel, State, inline, kernel, signed
-from cgplib.engine.code import CHANGE
-from cgplib.engine.instructions import pick
+from cgplib.accelerators import Shortcuts
+from cgplib.engine import Fixed, Kernel, State, inline, kernel
 from cgplib.engine.random import below
 from cgplib.program import Interface
-from cgplib.representations.base import Kernels, Representation, interface_of
-
-if TYPE_CHECKING:
-    from cgplib.problems import Problem
-    from cgplib.representations.mutations import Mutation
+from cgplib.program.code import STEP
+from cgplib.representations.base import Kernels, Problem, Representation, interface_of
 
 
 class Ranges(NamedTuple):
@@ -33,31 +29,33 @@ class Ranges(NamedTuple):
     ending: np.ndarray
 
 
+def gene_space(ranges: Ranges, terminals: int, rng: np.ndarray) -> State:
+    return State(rng=rng, terminals=terminals, gaps=Fixed(ranges.skipped.any()), **ranges._asdict())
+
+
 @inline
 def allele(space: State, gene: int, choice: int) -> int:
-    if not space.gaps:
-        return choice
-    return choice + pick(choice >= space.terminals, space.skipped[gene], 0)
+    """The gene's value for one of its choices."""
+    return choice + (choice >= space.terminals) * space.skipped[gene] if space.gaps else choice
 
 
 @inline
 def choice_of(space: State, gene: int, value: int) -> int:
-    return value - (value >= space.terminals) * signed(space.skipped[gene])
+    return value - (value >= space.terminals) * space.skipped[gene] if space.gaps else value
 
 
 @inline
-def redraw(space: State, genes: np.ndarray, gene: int) -> None:
-    """Give a gene any of its values, perhaps the one it has."""
-    genes[gene] = allele(space, gene, below(space.rng, space.choices[gene]))
+def any_allele(space: State, gene: int) -> int:
+    return allele(space, gene, below(space.rng, space.choices[gene]))
 
 
 @inline
-def change(space: State, genes: np.ndarray, gene: int) -> None:
-    """Give a gene another value, if it has one."""
-    if space.choices[gene] > 1:
-        choice = below(space.rng, space.choices[gene] - 1)
-        choice += choice >= choice_of(space, gene, genes[gene])
-        genes[gene] = allele(space, gene, choice)
+def other_allele(space: State, gene: int, value: int) -> int:
+    """Any value but this one, if the gene has another."""
+    if space.choices[gene] == 1:
+        return value
+    choice = below(space.rng, space.choices[gene] - 1)
+    return allele(space, gene, choice + (choice >= choice_of(space, gene, value)))
 
 
 @kernel
@@ -65,9 +63,15 @@ def create(space: State, genotype: np.ndarray) -> None:
     genotype[0] = 1 + len(space.choices)
     genes = genotype[1:]
     for gene in range(space.random):
-        redraw(space, genes, gene)
-    for k, value in enumerate(space.ending):
-        genes[space.random + k] = value
+        genes[gene] = any_allele(space, gene)
+    for k in range(len(space.ending)):
+        genes[space.random + k] = space.ending[k]
+
+
+class Mutation(ABC):
+    @abstractmethod
+    def kernel(self, space: State, representation: FixedGenes, interface: Interface) -> Kernel:
+        """A STEP kernel. `space` has the run's generator and the range of each gene."""
 
 
 class FixedGenes(Representation):
@@ -75,10 +79,6 @@ class FixedGenes(Representation):
 
     @abstractmethod
     def ranges(self, interface: Interface) -> Ranges: ...
-
-    @abstractmethod
-    def decoder(self, interface: Interface) -> tuple[Kernel, int]:
-        """The decode kernel, and the most instructions that it gives."""
 
     def alleles(self, problem: Problem | Interface, gene: int) -> list[int]:
         """The values that a gene may take."""
@@ -89,18 +89,11 @@ class FixedGenes(Representation):
         choices = np.arange(ranges.choices[gene], dtype=np.int64)
         return (choices + (choices >= interface.terminals) * ranges.skipped[gene]).tolist()
 
-    def kernels(self, interface: Interface, rng: np.ndarray) -> Kernels:
+    def kernels(self, interface: Interface, rng: np.ndarray, shortcuts: Shortcuts) -> Kernels:
         ranges = _ranges(self, interface)
-        space = State(
-            rng=rng,
-            terminals=interface.terminals,
-            gaps=Fixed(ranges.skipped.any()),
-            **ranges._asdict(),
-        )
-        decode, capacity = self.decoder(interface)
+        space = gene_space(ranges, interface.terminals, rng)
         mutate = self.mutation.kernel(space, self, interface)
-        length = 1 + len(ranges.choices)
-        return Kernels(Kernel(create, space, CHANGE), mutate, decode, length, capacity)
+        return Kernels(Kernel(create, space, STEP), mutate, 1 + len(ranges.choices))
 
     def pack(self, interface: Interface, genes: np.ndarray) -> np.ndarray:
         choices, skipped, random, mutable, ending = _ranges(self, interface)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, inline, kernel, signed
-from cgplib.engine.code import DECODE
+from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.instructions import pick
 from cgplib.functions import Function
 from cgplib.program import Interface
+from cgplib.program.code import STEP, instruction, write_zero
 from cgplib.representations.base import MAX_NODES, Genotype
-from cgplib.representations.genes import FixedGenes, Ranges
-from cgplib.representations.mutations import Mutation, OneGene, as_mutation
+from cgplib.representations.genes import FixedGenes, Mutation, Ranges
+from cgplib.representations.mutations import OneGene, as_mutation
 
 
 class Instruction(NamedTuple):
@@ -62,29 +62,33 @@ class LGP(FixedGenes):
         twos = np.full(self.bits, 2, np.uint32)
         return Ranges(twos, np.zeros_like(twos), self.bits, self.bits, np.zeros(0, np.uint32))
 
-    def decoder(self, interface: Interface) -> tuple[Kernel, int]:
+    def capacity(self, interface: Interface) -> int:
         function, register, terminal = self.widths(interface)
         shortest = function + register + self.sources * (1 + min(register, terminal))
-        capacity = 1 + self.bits // shortest
+        return 1 + self.bits // shortest
+
+    def decoder(self, interface: Interface) -> Kernel:
+        (function, register, terminal), capacity = self.widths(interface), self.capacity(interface)
         reader = State(
-            space=interface.workspace(capacity),
+            listing=interface.listing(capacity),
             function_bits=function,
             register_bits=register,
             terminal_bits=terminal,
-            holds=np.zeros(self.registers, np.uint32),  # the slot last written to each register
-            operands=np.zeros(1 + self.sources, np.uint32),
-            # For the listing: each instruction's last bit, and its target and sources.
+            holds=np.zeros(self.registers + interface.terminals, np.uint32),
+            # Each instruction as it was read: where it ends, and its target and sources.
             ends=np.zeros(capacity, np.int64),
             fields=np.zeros((capacity + 1, 1 + self.sources), np.int64),
+            registers=self.registers,
         )
-        return Kernel(_decode, reader, DECODE), capacity
+        reader.holds[self.registers :] = range(interface.terminals)
+        return Kernel(decode, reader, STEP)
 
     def instructions(self, genotype: Genotype) -> list[Instruction]:
         genotype = self.own(genotype)
         interface, program = genotype.interface, genotype.program
-        decode, _ = self.decoder(interface)
-        decode(genotype.packed)
-        ends, fields = decode.state.ends, decode.state.fields.tolist()
+        decoder = self.decoder(interface)
+        decoder(genotype.packed)
+        ends, fields = decoder.state.ends, decoder.state.fields.tolist()
         names = [f"r{k}" for k in range(self.registers)]
         names += [*interface.inputs, *(f"{c:.6g}" for c in interface.constants)]
         active, listing = program.active(), []
@@ -100,57 +104,52 @@ class LGP(FixedGenes):
 
 
 @inline
-def _bits(genotype: np.ndarray, at: int, width: int) -> int:
-    """The number whose bits start at `at`. Past the end they mean nothing."""
+def _read(genotype: np.ndarray, at: int, width: int, choices: int) -> tuple[int, int]:
+    """The choice that so many bits name, and where the next start. Past the end they mean nothing."""
     value = 0
     for bit in range(width):
         value = 2 * value + genotype[min(1 + at + bit, genotype[0] - 1)]
-    return value
+    return np.int64(np.uint32(value) % np.uint32(choices)), at + width
 
 
 @inline
-def _read(genotype: np.ndarray, at: int, width: int, choices: int) -> tuple[int, int]:
-    """One of so many choices, and where the next number starts."""
-    return signed(np.uint32(_bits(genotype, at, width)) % np.uint32(choices)), at + width
+def read_instruction(
+    reader: State, genotype: np.ndarray, at: int, fields: np.ndarray
+) -> tuple[int, int]:
+    """Section 5. Returns the function and where the instruction ends.
+
+    `fields` gets the target and then each source, with the terminals numbered after the registers.
+    """
+    functions, terminals = len(reader.listing.arities) - 1, reader.listing.terminals
+    function, at = _read(genotype, at, reader.function_bits, functions)
+    fields[0], at = _read(genotype, at, reader.register_bits, reader.registers)
+    for k in range(1, len(fields)):
+        flag, at = _read(genotype, at, 1, 2)
+        register, after_register = _read(genotype, at, reader.register_bits, reader.registers)
+        terminal, after_terminal = _read(genotype, at, reader.terminal_bits, terminals)
+        fields[k] = pick(flag == 1, reader.registers + terminal, register)
+        at = pick(flag == 1, after_terminal, after_register)
+    return function, at
 
 
 @kernel
-def _decode(reader: State, genotype: np.ndarray) -> np.ndarray:
-    """Brameier & Banzhaf's graph: reading a register means reading whatever wrote it last."""
-    space, holds, operands = reader.space, reader.holds, reader.operands
-    code, stride, registers, zero = space.code, space.stride, len(holds), len(space.arities) - 1
-    for k in range(1, 1 + stride):
-        code[k] = zero if k == 1 else 0
-    for register in range(registers):
-        holds[register] = space.terminals
-    at, count = 0, 1
+def decode(reader: State, genotype: np.ndarray) -> None:
+    """Section 3: in the graph, reading a register means reading whatever wrote it last."""
+    listing, holds = reader.listing, reader.holds  # the slot that each register stands for
+    count, at = write_zero(listing), 0
+    for register in range(reader.registers):
+        holds[register] = listing.terminals  # the zero
     while True:
-        function, at = _read(genotype, at, reader.function_bits, zero)
-        target, at = _read(genotype, at, reader.register_bits, registers)
-        operands[0], reader.fields[count, 0] = holds[target], target
-        for k in range(1, len(operands)):
-            # Both readings are made: a CPU could not guess which one the flag will call for.
-            is_terminal = _bits(genotype, at, 1) == 1
-            terminal, after_terminal = _read(
-                genotype, at + 1, reader.terminal_bits, space.terminals
-            )
-            register, after_register = _read(genotype, at + 1, reader.register_bits, registers)
-            source, at = (
-                pick(is_terminal, terminal, register),
-                pick(is_terminal, after_terminal, after_register),
-            )
-            operands[k] = pick(is_terminal, terminal, holds[register])
-            reader.fields[count, k] = source + registers * is_terminal
+        fields = reader.fields[count]
+        function, at = read_instruction(reader, genotype, at, fields)
         if at >= genotype[0]:  # the bits ran out midway
             break
-        first = int(space.arities[function] < len(operands))
-        code[1 + count * stride] = function
-        for k in range(stride - 1):
-            code[2 + count * stride + k] = operands[min(first + k, len(operands) - 1)]
-        holds[target] = space.terminals + count
-        reader.ends[count] = at
-        count += 1
-    for k in range(space.outputs):
-        code[1 + count * stride + k] = holds[k]
-    code[0] = 1 + count * stride + space.outputs
-    return code
+        node = instruction(listing, listing.code, count)
+        node[0], first = function, int(listing.arities[function] < len(fields))
+        for k in range(listing.stride - 1):  # with too few sources, it reads the target first
+            node[1 + k] = holds[fields[min(first + k, len(fields) - 1)]]
+        holds[fields[0]], reader.ends[count], count = listing.terminals + count, at, count + 1
+    end = 1 + count * listing.stride
+    for k in range(listing.outputs):  # the first registers are the outputs
+        listing.code[end + k] = holds[k]
+    listing.code[0] = end + listing.outputs

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -11,25 +9,17 @@ from typing import Any
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, helper, inline, kernel
-from cgplib.engine.code import CHANGE
-from cgplib.engine.random import below, draws_at, reserve, scale, steps_between, uniform
+from cgplib.engine import Kernel, State, inline, kernel
+from cgplib.engine.elementary import log
+from cgplib.engine.random import below, scale, two_draws, uniform
 from cgplib.program import Interface
-from cgplib.representations.genes import FixedGenes, allele, change
-
-AHEAD = 576  # redraws that point mutation prepares at a time
-
-
-class Mutation(ABC):
-    @abstractmethod
-    def kernel(self, space: State, representation: FixedGenes, interface: Interface) -> Kernel:
-        """`space` has the run's generator and the range of each gene."""
+from cgplib.program.code import STEP
+from cgplib.representations.genes import FixedGenes, Mutation, allele, other_allele
+from cgplib.representations.user_operator import Operator
 
 
 def as_mutation(mutation: Any) -> Mutation:
     """A bare number is the rate of a point mutation, and a bare function an operator."""
-    from cgplib.representations.own_operator import Operator
-
     if isinstance(mutation, Mutation):
         return mutation
     if isinstance(mutation, Real):
@@ -54,10 +44,7 @@ class PointMutation(Mutation):
 
     def kernel(self, space: State, representation: FixedGenes, interface: Interface) -> Kernel:
         count = redraws(self.rate, space.random)
-        genes, values = np.empty((2, max(count, AHEAD)), np.uint32)
-        start = space.rng ^ np.uint64(2**63)  # as far off as can be: nothing is drawn yet
-        mutation = State(space=space, count=count, genes=genes, values=values, start=start)
-        return Kernel(_point_mutation, mutation, CHANGE)
+        return Kernel(point_mutation, State(space=space, count=count), STEP)
 
 
 @inline
@@ -65,27 +52,14 @@ def redraws(rate: float, genes: int) -> int:
     return max(1, int(rate * genes + 1e-9))  # 0.29 * 100 falls just short of 29
 
 
-@helper
-def _draw_ahead(mutation: State, stream: np.uint64) -> None:
-    """The gene and value that each next step of the stream stands for. In bulk they cost less."""
-    space, genes, values = mutation.space, mutation.genes, mutation.values
-    mutation.start[0] = stream
-    for step in range(len(genes)):
-        where, values[step] = draws_at(stream, step)
-        genes[step] = scale(where, space.mutable)
-    for step, gene in enumerate(genes):
-        values[step] = allele(space, gene, scale(values[step], space.choices[gene]))
-
-
 @kernel
-def _point_mutation(mutation: State, genotype: np.ndarray) -> None:
-    stream = reserve(mutation.space.rng, mutation.count)
-    first = steps_between(mutation.start[0], stream)
-    if not 0 <= first <= len(mutation.genes) - mutation.count:
-        _draw_ahead(mutation, stream)
-        first = 0
-    for step in range(first, first + mutation.count):
-        genotype[1 + mutation.genes[step]] = mutation.values[step]
+def point_mutation(mutation: State, genotype: np.ndarray) -> None:
+    """Walker & Miller, table II: each of so many random genes gets a random valid value."""
+    space, genes = mutation.space, genotype[1:]
+    for _ in range(mutation.count):
+        where, what = two_draws(space.rng)
+        gene = scale(where, space.mutable)
+        genes[gene] = allele(space, gene, scale(what, space.choices[gene]))
 
 
 @dataclass(frozen=True)
@@ -98,14 +72,16 @@ class OneGene(Mutation):
         checks.probability("the mutation probability", self.probability)
 
     def kernel(self, space: State, representation: FixedGenes, interface: Interface) -> Kernel:
-        return Kernel(_one_gene, State(space=space, probability=float(self.probability)), CHANGE)
+        return Kernel(one_gene, State(space=space, probability=float(self.probability)), STEP)
 
 
 @kernel
-def _one_gene(mutation: State, genotype: np.ndarray) -> None:
-    space = mutation.space
+def one_gene(mutation: State, genotype: np.ndarray) -> None:
+    """Wilson & Banzhaf, table 2."""
+    space, genes = mutation.space, genotype[1:]
     if uniform(space.rng) < mutation.probability:
-        change(space, genotype[1:], below(space.rng, space.mutable))
+        gene = below(space.rng, space.mutable)
+        genes[gene] = other_allele(space, gene, genes[gene])
 
 
 @dataclass(frozen=True)
@@ -118,16 +94,14 @@ class PerGene(Mutation):
         checks.probability("the mutation rate", self.rate)
 
     def kernel(self, space: State, representation: FixedGenes, interface: Interface) -> Kernel:
-        hazard = -math.log1p(-self.rate) if self.rate < 1 else math.inf
-        return Kernel(_per_gene, State(space=space, hazard=abs(hazard)), CHANGE)
+        return Kernel(per_gene, State(space=space, rate=float(self.rate)), STEP)
 
 
 @kernel
-def _per_gene(mutation: State, genotype: np.ndarray) -> None:
-    space = mutation.space
-    gene = -1.0
+def per_gene(mutation: State, genotype: np.ndarray) -> None:
+    space, genes, place, hazard = mutation.space, genotype[1:], -1.0, abs(log(1 - mutation.rate))
     while True:  # the gaps between changed genes are geometric, so jump from one to the next
-        gene += 1 + np.floor(-math.log(uniform(space.rng)) / mutation.hazard)
-        if gene >= space.mutable:
+        place += 1 + np.floor(-log(uniform(space.rng)) / hazard)
+        if place >= space.mutable:
             return
-        change(space, genotype[1:], int(gene))
+        genes[int(place)] = other_allele(space, int(place), genes[int(place)])

@@ -1,31 +1,23 @@
 """What the searches share: a population, the best individual so far, and a count of evaluations."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from numba import types
 
-from cgplib.engine import Kernel, State, helper, inline, kernel
-from cgplib.engine.code import CHANGE, copy
-from cgplib.engine.machine import aligned
-from cgplib.engine.vectors import LINE
+from cgplib.engine import Kernel, State, inline, kernel, record
+from cgplib.engine.spans import LINE, aligned
+from cgplib.engine.state import call_python
 from cgplib.problems import Problem
+from cgplib.program.code import SCORE_ALL, SCORES, copy
 from cgplib.representations import Representation
-from cgplib.representations.base import Kernels, as_it_is
+from cgplib.representations.base import Kernels
+from cgplib.search.clock import Clock
 
 ADVANCE = types.none(types.int64)  # advance(generations)
 HISTORY = 256  # improvements that a kernel notes before it hands them over
-_TALLY = np.dtype(
-    [
-        ("error", "f8"),
-        ("solved", "?"),
-        ("evaluations", "i8"),
-        ("generations", "i8"),
-        ("improved", "i8"),  # the evaluations made when the error last fell
-        ("noted", "i8"),
-    ],
-    align=True,
-)
+MAX_GENES = 500_000_000  # of all the individuals that exist at once
 
 
 class Search(ABC):
@@ -36,7 +28,7 @@ class Search(ABC):
 
     @property
     def per_generation(self) -> int:
-        """The evaluations that each later generation costs."""
+        """The offspring in each later generation."""
         return 1
 
     @property
@@ -49,83 +41,92 @@ class Search(ABC):
         """An ADVANCE kernel over `run`, which comes from `run_state`."""
 
 
-@kernel
-def _complete_already(_: State, genotype: np.ndarray) -> None:
-    """Promotes an offspring that `mutate` has finished."""
-
-
 def run_state(
-    kernels: Kernels, score: Kernel, rng: np.ndarray, kept: int, shortcuts: bool
+    search: Search, kernels: Kernels, score: Kernel, score_all: Kernel, rng: np.ndarray
 ) -> State:
-    best, parent, child = aligned(3, kernels.length + -kernels.length % LINE, np.uint32)
+    count, length = search.per_generation + search.kept, kernels.length + -kernels.length % LINE
+    if count * length > MAX_GENES:
+        raise ValueError(f"a population of {count:,} such genotypes would not fit in memory")
+    individuals = aligned(1 + count, length, np.uint32)
     return State(
         create=kernels.create,
         mutate=kernels.mutate,
-        sketch=kernels.sketch or kernels.mutate,
-        promote=kernels.promote or Kernel(_complete_already, State(), CHANGE),
-        decode=kernels.decode,
-        decodes=kernels.decode.function is not as_it_is,
-        capacity=kernels.capacity,
         score=score,
-        shortcuts=shortcuts,
+        score_all=score_all,
         rng=rng,
-        best=best,
-        parent=parent,
-        child=child,
-        population=np.zeros((kept, kernels.length), np.uint32),
-        errors=np.zeros(kept),
-        tally=np.array([(np.inf, False, 0, 0, 0, 0)], _TALLY),
+        best=individuals[0],
+        offspring=individuals[1 : 1 + search.per_generation],
+        offspring_scores=np.full(search.per_generation, np.array((np.inf, False), SCORES)),
+        population=individuals[1 + search.per_generation :],
+        scores=np.zeros(search.kept, SCORES),
+        tally=record(
+            error=np.inf,  # of the best
+            solved=False,
+            evaluations=0,
+            generations=0,
+            random_state=np.uint64(0),  # after the last whole generation
+            noted=0,  # rows of `history`
+            improved=0,  # the evaluations made when the error last fell
+            improved_to=np.inf,
+        ),
         history=np.zeros((HISTORY, 2)),
     )
 
 
+def in_turn(score: Kernel, clock: Clock) -> Kernel:
+    """A SCORE_ALL kernel that scores one genotype after another."""
+    state = State(score=score, countdown=clock.countdown, check_in=clock.check_in)
+    return Kernel(_score_in_turn, state, SCORE_ALL)
+
+
+@kernel
+def _score_in_turn(state: State, genotypes: np.ndarray, scores: np.ndarray, to_beat: float) -> None:
+    for k in range(len(genotypes)):
+        state.countdown.evaluations -= 1
+        if state.countdown.evaluations <= 0:
+            call_python(state.check_in)
+        scores[k].error, scores[k].solved = state.score(genotypes[k], to_beat)
+        if to_beat < np.inf:
+            to_beat = min(to_beat, scores[k].error)
+
+
 @inline
-def evaluate(run: State, genotype: np.ndarray, bound: float) -> float:
-    """Score a genotype. If that is within the bound, and no worse than the best, it is the best."""
-    tally = run.tally[0]
-    tally.evaluations += 1
-    error, solved = run.score(run.decode(genotype) if run.decodes else genotype, bound)
-    if error <= min(bound, tally.error) and solved >= tally.solved:
-        tally.error, tally.solved = error, solved
+def keep_if_best(run: State, genotype: np.ndarray, score: Any) -> None:
+    """In a tie the newer one is kept."""
+    if score.error <= run.tally.error:
+        run.tally.error, run.tally.solved = score.error, score.solved
         copy(genotype, run.best)
-    return error
 
 
 @inline
-def note(run: State) -> None:
-    tally = run.tally[0]
-    run.history[tally.noted, 0], run.history[tally.noted, 1] = tally.evaluations, tally.error
-    tally.improved = tally.evaluations
-    tally.noted += 1
-
-
-@inline
-def end_generation(run: State, error_before: float) -> bool:
-    """Note any improvement, and say whether the kernel must return."""
-    tally = run.tally[0]
+def end_generation(run: State, evaluations: int) -> bool:
+    """Count it, note any improvement, and say whether the kernel must return."""
+    tally = run.tally
     tally.generations += 1
-    if tally.error < error_before:
-        note(run)
+    tally.evaluations += evaluations
+    tally.random_state = run.rng[0]
+    if tally.error < tally.improved_to:
+        tally.improved, tally.improved_to = tally.evaluations, tally.error
+        run.history[tally.noted, 0], run.history[tally.noted, 1] = tally.evaluations, tally.error
+        tally.noted += 1
     return tally.solved or tally.noted == HISTORY
 
 
-@helper
-def _admit(run: State, place: int, genotype: np.ndarray) -> None:
-    error = evaluate(run, genotype, np.inf)
-    if place < len(run.population):
-        copy(genotype, run.population[place])
-        run.errors[place] = error
+close_generation = kernel(end_generation.py_func)  # for Python to call
 
 
 @kernel
-def populate(run: State, count: int) -> None:
-    """The first generation: random individuals."""
-    for place in range(count):
-        run.create(run.child)
-        _admit(run, place, run.child)
-
-
-@kernel
-def adopt(run: State, place: int) -> None:
-    """Take `run.child`, which was made elsewhere, into the run."""
-    _admit(run, place, run.child)
+def populate(run: State, first: int, stop: int, at_random: int) -> None:
+    """The first generation. If not at random, of the genotype that is in `run.offspring[0]`."""
+    newcomer, score = run.offspring[0], run.offspring_scores[0]
+    for place in range(first, stop):
+        if at_random:
+            run.create(newcomer)
+            run.score_all(run.offspring[:1], run.offspring_scores, np.inf)
+        else:  # no time limit may lose what an earlier run found
+            score.error, score.solved = run.score(newcomer, np.inf)
+        run.tally.evaluations += 1
+        keep_if_best(run, newcomer, score)
+        if place < len(run.population):
+            copy(newcomer, run.population[place])
+            run.scores[place].error = score.error

@@ -2,18 +2,15 @@
 
 import math
 import threading
-import time
-from collections.abc import Callable
-from numbers import Real
 from typing import Any
 
 from cgplib import checks
 from cgplib.problems import Problem
 from cgplib.representations import Genotype, Representation
 from cgplib.search.base import Search
+from cgplib.search.clock import Clock
 from cgplib.search.run import Evolution, Run
 
-SLICE = 0.03  # seconds in a kernel between looks at the clock, the Stop button and Ctrl-C
 PATIENCE = 1.0  # seconds before a progress bar appears by itself
 
 
@@ -36,53 +33,31 @@ def evolve(
     `problem.default_evaluations`. `start` goes on from an earlier run, with a fresh budget, or
     from a genotype. Ctrl-C, or setting `stop`, ends the run and keeps the best so far.
     """
-    evolution = Evolution(problem, representation, search=search, seed=seed, start=start)
+    clock = Clock(max_seconds, stop)
+    evolution = Evolution(
+        problem, representation, search=search, seed=seed, start=start, clock=clock
+    )
     if (max_evaluations, max_generations, max_seconds) == (None, None, None):
         max_evaluations = problem.default_evaluations and max(
             problem.default_evaluations, evolution.search.initial
         )
     allowed, reason = _allowance(evolution, start, max_evaluations, max_generations)
-    last, began, bar = evolution.generations + allowed, time.perf_counter(), None
+    last, bar = evolution.generations + allowed, None
 
     def work(generations: int) -> None:
         nonlocal bar
-        if progress or (progress is None and time.perf_counter() - began > PATIENCE):
+        if progress or (progress is None and clock.elapsed > PATIENCE):
             bar = _show(bar, evolution, last, progress)
         evolution.advance(int(min(generations, last - evolution.generations)))
 
     try:
-        cut_short = in_slices(
-            work, lambda: evolution.solved or evolution.generations >= last, max_seconds, stop
+        cut_short = clock.cut_short or clock.in_slices(
+            work, lambda: evolution.solved or evolution.generations >= last
         )
     finally:
         if bar is not None:
             bar.close()
     return evolution.result(cut_short or reason)
-
-
-def in_slices(
-    work: Callable[[int], object],
-    done: Callable[[], bool],
-    max_seconds: float | None,
-    stop: threading.Event | None,
-) -> str | None:
-    """Call `work(steps)`, about SLICE seconds' worth at a time, until `done` or told to stop."""
-    if max_seconds is not None and not (isinstance(max_seconds, Real) and float(max_seconds) > 0):
-        raise ValueError(f"max_seconds must be a number above 0, not {max_seconds!r}")
-    began, steps = time.perf_counter(), 1
-    try:
-        while not done():
-            elapsed = time.perf_counter() - began
-            if stop is not None and stop.is_set():
-                return "interrupted"
-            if max_seconds is not None and elapsed >= max_seconds:
-                return "max_seconds"
-            work(steps)
-            took = time.perf_counter() - began - elapsed
-            steps = max(1, int(steps * min(16, SLICE / max(took, 1e-9))))
-    except KeyboardInterrupt:
-        return "interrupted"
-    return None
 
 
 def _allowance(

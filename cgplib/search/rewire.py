@@ -11,8 +11,8 @@ from cgplib.engine.random import uniform
 from cgplib.problems import Problem
 from cgplib.problems.circuits import TruthTable
 from cgplib.representations import CGP, Representation
-from cgplib.representations.active import is_free_row
-from cgplib.search.base import ADVANCE, Search, end_generation, evaluate
+from cgplib.representations.active_genes import is_free_row
+from cgplib.search.base import ADVANCE, Search, end_generation, keep_if_best
 from cgplib.search.rewiring import bench, gates_in, load, rewire, store
 
 
@@ -64,7 +64,7 @@ def can_rewire(problem: Problem) -> TypeGuard[TruthTable]:
 @inline
 def _steps_without_progress(search: State) -> int:
     """Since the best error last fell, or since the last restart: 0 when one is due."""
-    tally = search.run.tally[0]
+    tally = search.run.tally
     stalled, restart = tally.evaluations + 1 - tally.improved, max(search.patience, tally.improved)
     while 2 * restart <= stalled:  # each attempt gets as long as all the failed ones together
         restart *= 2
@@ -74,26 +74,25 @@ def _steps_without_progress(search: State) -> int:
 @kernel
 def _advance(search: State, steps: int) -> None:
     run, bench = search.run, search.bench
-    tally, current = run.tally[0], run.population[0]
+    current, score = run.population[0], run.scores[0]
     load(bench, current, search.nodes)
     for _ in range(steps):
-        error_before, stalled, gates = tally.error, _steps_without_progress(search), gates_in(bench)
+        stalled, gates = _steps_without_progress(search), gates_in(bench)
         if stalled == 0:
             run.create(current)
             load(bench, current, search.nodes)
         else:
             # On a plateau a small circuit has too little to build on, so it is made to grow.
-            too_small = gates < 4 * bench.space.terminals + stalled // 100
+            too_small = gates < 4 * bench.listing.terminals + stalled // 100
             explore = (
                 uniform(run.rng) < search.explore or too_small
             ) and gates < 0.8 * search.nodes
             share = search.tolerance * uniform(run.rng) / (1 + stalled / 2000)
-            run.errors[0] -= rewire(bench, explore, int(share * run.errors[0]), search.nodes)
-        if stalled == 0 or run.errors[0] < tally.error:
+            score.error -= rewire(bench, explore, int(share * score.error), search.nodes)
+        if stalled == 0 or score.error < run.tally.error:
             store(bench, current)
-            run.errors[0] = evaluate(run, current, np.inf)
-        else:
-            tally.evaluations += 1
-        if end_generation(run, error_before):
+            score.error, score.solved = run.score(current, np.inf)
+            keep_if_best(run, current, score)
+        if end_generation(run, 1):
             break
     store(bench, current)

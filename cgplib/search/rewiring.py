@@ -5,12 +5,12 @@ The idea is from Hodan, Mrazek & Vašíček's SOMO (arXiv 2004.11018); the detai
 
 import numpy as np
 
-from cgplib.engine import Fixed, State, helper, inline, signed
-from cgplib.engine.code import copy, prune
-from cgplib.engine.instructions import apply_gate, count_ones, pick
-from cgplib.engine.random import below, draws_at, reserve, scale
+from cgplib.accelerators.small_tables import MAX_WORDS, apply_gate, gate_tables
+from cgplib.engine import Fixed, State, helper, inline
+from cgplib.engine.instructions import count_ones, pick
+from cgplib.engine.random import below, scale, two_draws
 from cgplib.problems.circuits import TruthTable
-from cgplib.problems.gates import MAX_WORDS, gate_tables
+from cgplib.program.code import copy, prune
 
 MAX_BYTES = 2**32
 
@@ -24,16 +24,16 @@ def bench(problem: TruthTable, nodes: int, pool: int, rng: np.ndarray) -> State:
         raise ValueError(
             f"{capacity:,} gates on {len(problem.inputs):,} rows would not fit in memory"
         )
-    space = interface.workspace(capacity)
+    listing = interface.listing(capacity)
     return State(
         # Rows of values: each slot, each slot with the chosen input flipped, the flipped input.
         **gate_tables(interface, problem.words, 2 * slots + 1, width),
         rng=rng,
         pool=pool,
         vectors=Fixed(1) if vectors == 1 else vectors,
-        space=space,
-        circuit=np.zeros_like(space.code),  # active gates only
-        trial=np.zeros_like(space.code),  # the circuit, then the spare gates
+        listing=listing,
+        circuit=np.zeros_like(listing.code),  # active gates only
+        trial=np.zeros_like(listing.code),  # the circuit, then the spare gates
         flipped=np.zeros(slots, np.uint32),  # the row that has each slot's value after the flip
         sources=np.zeros(slots, np.uint32),
         best_input=np.zeros(width, np.uint64),
@@ -43,33 +43,33 @@ def bench(problem: TruthTable, nodes: int, pool: int, rng: np.ndarray) -> State:
 
 @inline
 def gates_in(bench: State) -> int:
-    return (bench.circuit[0] - bench.space.outputs - 1) // 3
+    return (bench.circuit[0] - bench.listing.outputs - 1) // 3
 
 
 @inline
 def _run_gate(bench: State, out: int, gate: int, a: int, b: int) -> None:
-    n = bench.vectors
+    n, terms = bench.vectors, bench.terms[4 * gate :]
     for k in range(n):
-        apply_gate(MAX_WORDS, bench.values, out * n + k, a * n + k, b * n + k, bench.terms, gate)
+        apply_gate(MAX_WORDS, False, bench.values, out * n + k, a * n + k, b * n + k, terms)
 
 
 @helper
 def load(bench: State, code: np.ndarray, most_gates: int) -> bool:
     """Put the code's active gates on the bench, unless there are too many."""
-    prune(bench.space, code)
-    if bench.space.order[0] > most_gates:
+    prune(bench.listing, code)
+    if bench.listing.written.count > most_gates:
         return False
-    copy(bench.space.code, bench.circuit)
+    copy(bench.listing.code, bench.circuit)
     for node in range(gates_in(bench)):
-        gate, a, b = bench.circuit[1 + 3 * node : 4 + 3 * node]
-        _run_gate(bench, bench.space.terminals + node, gate, a, b)
+        genes = bench.circuit[1 + 3 * node :]
+        _run_gate(bench, bench.listing.terminals + node, genes[0], genes[1], genes[2])
     return True
 
 
 @helper
 def store(bench: State, genotype: np.ndarray) -> None:
     """Write the circuit into a CGP genotype, whose other nodes become inactive."""
-    outputs = bench.space.outputs
+    outputs = bench.listing.outputs
     last, end = bench.circuit[0] - outputs, genotype[0] - outputs
     for at in range(1, end):
         genotype[at] = bench.circuit[at] if at < last else 0
@@ -79,13 +79,13 @@ def store(bench: State, genotype: np.ndarray) -> None:
 
 @inline
 def _operand(bench: State, at: int, chosen: int) -> int:
-    return 2 * len(bench.flipped) if at == chosen else signed(bench.flipped[bench.circuit[at]])
+    return 2 * len(bench.flipped) if at == chosen else bench.flipped[bench.circuit[at]]
 
 
 @inline
 def _flip(bench: State, chosen: int) -> int:
     """Run the gates downstream of the chosen input with it inverted; list the others as sources."""
-    values, slots, terminals = bench.values, len(bench.flipped), bench.space.terminals
+    values, slots, terminals = bench.values, len(bench.flipped), bench.listing.terminals
     for word in range(bench.vectors * MAX_WORDS):
         values[2 * slots, word] = ~values[bench.circuit[chosen], word]
     count = 0
@@ -112,9 +112,11 @@ def _weigh(bench: State, chosen: int) -> int:
     for digit in range(len(stakes)):
         for word in range(words):
             stakes[digit, word] = 0
-    for k in range(bench.space.outputs):  # add 1 where flipping breaks a bit, -1 where it mends one
-        at = bench.circuit[0] - bench.space.outputs + k
-        before, after = signed(bench.circuit[at]), _operand(bench, at, chosen)
+    for k in range(
+        bench.listing.outputs
+    ):  # add 1 where flipping breaks a bit, -1 where it mends one
+        at = bench.circuit[0] - bench.listing.outputs + k
+        before, after = bench.circuit[at], _operand(bench, at, chosen)
         for word in range(0 if before == after else words):
             carry = (values[before, word] ^ values[after, word]) & bench.care[k, word]
             mends = values[before, word] ^ bench.wanted[k, word]
@@ -135,16 +137,13 @@ def _weigh(bench: State, chosen: int) -> int:
 @inline
 def _add_spare_gates(bench: State, chosen: int, count: int) -> None:
     """Random gates, mostly on active sources. A quarter build on what the input reads now."""
-    gates, stream = gates_in(bench), reserve(bench.rng, 2 * bench.pool)
+    gates, functions = gates_in(bench), len(bench.terms) // 4 - 1
     for spare in range(bench.pool):
-        (first, second), (which, dice) = (
-            draws_at(stream, 2 * spare),
-            draws_at(stream, 2 * spare + 1),
-        )
+        (first, second), (which, dice) = two_draws(bench.rng), two_draws(bench.rng)
         a = bench.sources[scale(first, count + pick(dice & 3 == 0, spare, 0))]
         b = bench.sources[scale(second, count + pick(dice & 12 == 0, spare, 0))]
-        a, gate = pick(dice & 48 == 0, bench.circuit[chosen], a), scale(which, len(bench.terms) - 1)
-        at, slot = 1 + 3 * (gates + spare), bench.space.terminals + gates + spare
+        a, gate = pick(dice & 48 == 0, bench.circuit[chosen], a), scale(which, functions)
+        at, slot = 1 + 3 * (gates + spare), bench.listing.terminals + gates + spare
         bench.trial[at], bench.trial[at + 1], bench.trial[at + 2] = gate, a, b
         bench.sources[count + spare] = slot
         _run_gate(bench, slot, gate, a, b)
@@ -171,7 +170,7 @@ def rewire(bench: State, explore: bool, tolerance: int, most_gates: int) -> int:
     a random one, which gives later steps more to work with. A later source must also be better
     by more than `tolerance` bits, or the circuit would fill with patches for single rows.
     """
-    circuit, trial, outputs = bench.circuit, bench.trial, bench.space.outputs
+    circuit, trial, outputs = bench.circuit, bench.trial, bench.listing.outputs
     gates = gates_in(bench)
     link = below(bench.rng, 2 * gates + outputs)
     chosen = 2 + link + link // 2 if link < 2 * gates else 1 + gates + link

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import secrets
+import threading
 import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle, islice
 
 import numpy as np
 
-from cgplib import checks
+from cgplib import accelerators, checks
 from cgplib.engine.random import seeded
 from cgplib.problems import Problem
 from cgplib.program import Program
 from cgplib.representations import Genotype, Representation
-from cgplib.search.base import Search, adopt, populate, run_state
+from cgplib.search.base import Search, close_generation, in_turn, populate, run_state
+from cgplib.search.clock import Clock, CutShort
 from cgplib.search.defaults import default_settings
 
 MAX_HISTORY = 4096  # beyond it, every other improvement is forgotten
-MAX_POPULATION_GENES = 500_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,7 +67,8 @@ class Evolution:
         search: Search | None = None,
         seed: int | None = None,
         start: Run | Genotype | None = None,
-        shortcuts: bool = True,
+        shortcuts: bool | Iterable[str] = True,
+        clock: Clock | None = None,
     ) -> None:
         for name, value, kind, example in (
             ("problem", problem, Problem, "problems.even_parity(4)"),
@@ -88,43 +92,58 @@ class Evolution:
         self.problem = problem.for_seed(self.seed)
         self.representation, self.search = default_settings(self.problem, representation, search)
 
-        rng = seeded(self.seed)
-        kernels = self.representation.kernels(self.problem.interface, rng)
-        if self.search.kept * kernels.length > MAX_POPULATION_GENES:
-            raise ValueError(
-                f"a population of {self.search.kept:,} such genotypes would not fit in memory"
-            )
-        score = self.problem.scorer(kernels.capacity, shortcuts)
-        self._state = run_state(kernels, score, rng, self.search.kept, shortcuts)
-        self._advance = self.search.kernel(self._state, self.problem, self.representation)
-        self._tally = self._state.tally[0]
+        timed, clock = clock is not None, clock or Clock()
+        self._compile(accelerators.chosen(shortcuts), clock)
         self._history: list[list[float]] = []
-        self.seconds = 0.0
-        if start is None:
-            populate(self._state, self.search.initial)
-        else:
-            self._start_from(start)
+        self._lock, self._busy, self.seconds = threading.RLock(), False, 0.0
+
+        clock.start()
+        try:
+            self._first_generation(start)
+        except (CutShort, KeyboardInterrupt) as cut:
+            if start is not None or not (timed and self.evaluations):
+                raise
+            clock.cut_short = str(cut) or "interrupted"
+            made = np.arange(self.search.kept) % self.evaluations  # copies stand in for the rest
+            for table in (self._state.population, self._state.scores):
+                table[:] = table[made]
+        if earlier:
+            self._go_on_from(earlier)
         if not self._history or self._history[-1][1] != self.error:
             self._history.append([self.evaluations, self.error])
-        self._tally["improved"] = self._history[-1][0]
+        self._tally["improved"], self._tally["improved_to"] = self._history[-1]
+        self._tally["random_state"] = self._state.rng[0]
 
-    def _start_from(self, start: Run | Genotype) -> None:
+    def _compile(self, shortcuts: accelerators.Shortcuts, clock: Clock) -> None:
+        problem, representation, rng = self.problem, self.representation, seeded(self.seed)
+        kernels = representation.kernels(problem.interface, rng, shortcuts)
+        capacity = representation.capacity(problem.interface)
+        score_code = problem.scorer(capacity, shortcuts)
+        score = representation.scorer(problem.interface, score_code, shortcuts)
+        batches = score is score_code and self.search.per_generation > 2
+        together = problem.batch_scorer(capacity, shortcuts) if batches else None
+        self._state = run_state(self.search, kernels, score, together or in_turn(score, clock), rng)
+        self._advance = self.search.kernel(self._state, problem, representation)
+        self._tally = self._state.tally
+        populate(self._state, 0, 0, True)
+
+    def _first_generation(self, start: Run | Genotype | None) -> None:
+        if start is None:
+            return populate(self._state, 0, self.search.initial, True)
         best, others = (start.genotype, start.population) if isinstance(start, Run) else (start, ())
         self.problem.check_fits(best.interface)
-        for place, genotype in enumerate(
-            [*islice(cycle(others or [best]), self.search.kept), best]
-        ):
-            self._state.child[: len(genotype.packed)] = genotype.packed
-            adopt(self._state, place)
+        members = [*islice(cycle(others or [best]), self.search.kept), best]
+        for place, genotype in enumerate(members):
+            packed = self.representation.own(genotype, self.problem.interface).packed
+            self._state.offspring[0, : len(packed)] = packed
+            populate(self._state, place, place + 1, False)
         self._tally["evaluations"] = 1
-        if isinstance(start, Run):
-            self._tally["evaluations"], self._tally["generations"] = (
-                start.evaluations,
-                start.generations,
-            )
-            self._history, self.seconds = start.history.tolist(), start.seconds
-            if self.seed == start.seed:
-                self._state.rng[0] = start.random_state
+
+    def _go_on_from(self, run: Run) -> None:
+        self._tally["evaluations"], self._tally["generations"] = run.evaluations, run.generations
+        self._history, self.seconds = run.history.tolist(), run.seconds
+        if self.seed == run.seed:
+            self._state.rng[0] = run.random_state
 
     @property
     def error(self) -> float:
@@ -145,36 +164,64 @@ class Evolution:
     def advance(self, generations: int = 1) -> None:
         """Run so many generations, or until the problem is solved."""
         checks.whole_number("generations", generations, 0, 2**62)
-        last = self.generations + int(generations)
-        while self.generations < last and not self.solved:
-            began = time.thread_time()
+        with self._alone():
+            last = self.generations + int(generations)
+            while self.generations < last and not self.solved:
+                began = time.thread_time()
+                try:
+                    self._advance(last - self.generations)
+                except BaseException:
+                    self._give_up_generation()
+                    raise
+                finally:
+                    self._history += self._state.history[: self._tally["noted"]].tolist()
+                    self._tally["noted"] = 0
+                    self.seconds += time.thread_time() - began
+                if len(self._history) > MAX_HISTORY:
+                    del self._history[1:-1:2]
+
+    def _give_up_generation(self) -> None:
+        """After an error, Ctrl-C or the time limit. It can be run again, unless it has found more."""
+        state, tally = self._state, self._tally
+        k = state.offspring_scores["error"].argmin()  # any score left from earlier is no better
+        if state.offspring_scores["error"][k] < self.error:
+            state.best[:], (tally["error"], tally["solved"]) = (
+                state.offspring[k],
+                state.offspring_scores[k],
+            )
+            close_generation(state, k + 1)
+        state.rng[0] = tally["random_state"]
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """The kernels share their arrays, so threads take turns."""
+        with self._lock:
+            if self._busy:
+                raise RuntimeError("an Evolution cannot be advanced by the function that scores it")
+            self._busy = True
             try:
-                self._advance(last - self.generations)
-            finally:  # Ctrl-C arrives just as the kernel returns
-                self._history += self._state.history[: self._tally["noted"]].tolist()
-                self._tally["noted"] = 0
-                self.seconds += time.thread_time() - began
-            if len(self._history) > MAX_HISTORY:
-                del self._history[1:-1:2]
+                yield
+            finally:
+                self._busy = False
 
     def result(self, stop_reason: str = "interrupted") -> Run:
-        self._state.promote(self._state.best)  # the search would, before its next generation
-        best, *population = (
-            Genotype(self.representation, self.problem.interface, packed)
-            for packed in (self._state.best, *self._state.population)
-        )
-        return Run(
-            problem=self.problem,
-            search=self.search,
-            seed=int(self.seed),
-            solved=self.solved,
-            error=self.error,
-            evaluations=self.evaluations,
-            generations=self.generations,
-            stop_reason="solved" if self.solved else stop_reason,
-            seconds=self.seconds,
-            history=np.array(self._history),
-            genotype=best,
-            population=tuple(population),
-            random_state=int(self._state.rng[0]),
-        )
+        with self._lock:
+            best, *population = (
+                Genotype.from_kernel(self.representation, self.problem.interface, packed)
+                for packed in (self._state.best, *self._state.population)
+            )
+            return Run(
+                problem=self.problem,
+                search=self.search,
+                seed=int(self.seed),
+                solved=self.solved,
+                error=self.error,
+                evaluations=self.evaluations,
+                generations=self.generations,
+                stop_reason="solved" if self.solved else stop_reason,
+                seconds=self.seconds,
+                history=np.array(self._history),
+                genotype=best,
+                population=tuple(population),
+                random_state=int(self._state.rng[0]),
+            )

@@ -8,10 +8,10 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.engine import State, kernel
-from cgplib.engine.code import copy
 from cgplib.engine.random import below, seeded
+from cgplib.program.code import copy
 from cgplib.representations import CGP
-from cgplib.search.evolve import in_slices
+from cgplib.search.clock import Clock
 from cgplib.search.rewire import can_rewire
 from cgplib.search.rewiring import bench, gates_in, load, rewire
 from cgplib.search.run import Run
@@ -35,6 +35,7 @@ def shrink(
     if not isinstance(run, Run):
         raise TypeError(f"shrink takes the run that evolve returns, not a {type(run).__name__}")
     checks.whole_number("patience", patience, 1, 2**60)
+    clock = Clock(max_seconds, stop)
     problem, program = run.problem, run.program.pruned()
     if not run.solved or not can_rewire(problem):
         return run
@@ -48,9 +49,8 @@ def shrink(
     )
     _shrink(work, 0)  # compiles, off the clock
     began = time.thread_time()
-    in_slices(
-        lambda steps: _shrink(work, steps), lambda: work.stalled[0] >= patience, max_seconds, stop
-    )
+    clock.start()
+    clock.in_slices(lambda steps: _shrink(work, steps), lambda: work.stalled[0] >= patience)
     genes, outputs = np.split(work.smallest[1 : work.smallest[0]], [-len(program.outputs)])
     genes = genes if len(genes) else np.zeros(3, np.uint32)  # CGP needs a node, if an inactive one
     genotype = CGP(nodes=len(genes) // 3).genotype(problem, np.append(genes, outputs))
@@ -66,7 +66,7 @@ def _shrink(work: State, steps: int) -> None:
     for _ in range(steps):
         if work.stalled[0] >= work.patience:
             return
-        fewest = (smallest[0] - bench.space.outputs - 1) // 3
+        fewest = (smallest[0] - bench.listing.outputs - 1) // 3
         rewire(bench, below(bench.rng, 2) == 0, 0, fewest + SLACK)
         work.stalled[0] += 1
         if gates_in(bench) < fewest:

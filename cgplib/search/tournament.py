@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, kernel
-from cgplib.engine.code import copy
+from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.random import below
 from cgplib.problems import Problem
+from cgplib.program.code import copy
 from cgplib.representations import Representation
-from cgplib.search.base import ADVANCE, Search, end_generation, evaluate
+from cgplib.search.base import ADVANCE, Search, end_generation, keep_if_best
 
 
 @dataclass(frozen=True)
@@ -38,27 +38,41 @@ class Tournament(Search):
         return self.population
 
     def kernel(self, run: State, problem: Problem, representation: Representation) -> Kernel:
-        return Kernel(_advance, State(run=run, ranked=np.zeros(self.size, np.int64)), ADVANCE)
+        ranked, entered = np.zeros(self.size, np.int64), np.zeros(self.population, bool)
+        return Kernel(tournament, State(run=run, ranked=ranked, entered=entered), ADVANCE)
 
 
 @kernel
-def _advance(search: State, rounds: int) -> None:
+def tournament(search: State, rounds: int) -> None:
+    """Table 2: steady state, with one tournament in each round."""
     run, ranked = search.run, search.ranked
+    offspring, scores = run.offspring, run.offspring_scores
     for _ in range(rounds):
-        error_before, drawn = run.tally[0].error, 0
-        while drawn < len(ranked):
-            entrant, place = below(run.rng, len(run.errors)), drawn
-            for rival in ranked[:drawn]:
-                place = -1 if rival == entrant else place
-            if place < 0:
-                continue
-            while place and run.errors[ranked[place - 1]] > run.errors[entrant]:
-                ranked[place], place = ranked[place - 1], place - 1  # ties keep their random order
-            ranked[place], drawn = entrant, drawn + 1
-        for k in range(len(ranked) // 2):
-            winner, loser = ranked[k], ranked[len(ranked) - 1 - k]
-            copy(run.population[winner], run.population[loser])
-            run.mutate(run.population[loser])
-            run.errors[loser] = evaluate(run, run.population[loser], np.inf)
-        if end_generation(run, error_before):
+        draw_and_rank(search)
+        for k in range(len(offspring)):  # each of the better half has a mutant
+            copy(run.population[ranked[k]], offspring[k])
+            run.mutate(offspring[k])
+        run.score_all(offspring, scores, np.inf)
+        for k in range(len(offspring)):  # which replaces one of the worse half
+            loser = ranked[len(ranked) - 1 - k]
+            copy(offspring[k], run.population[loser])
+            run.scores[loser].error = scores[k].error
+            keep_if_best(run, offspring[k], scores[k])
+        if end_generation(run, len(offspring)):
             return
+
+
+@inline
+def draw_and_rank(search: State) -> None:
+    """Fill `ranked` with different individuals, the best first. Ties keep their random order."""
+    ranked, scores = search.ranked, search.run.scores
+    for place in range(len(ranked)):
+        entrant = below(search.run.rng, len(scores))
+        while search.entered[entrant]:
+            entrant = below(search.run.rng, len(scores))
+        search.entered[entrant] = True
+        while place and scores[ranked[place - 1]].error > scores[entrant].error:
+            ranked[place], place = ranked[place - 1], place - 1
+        ranked[place] = entrant
+    for entrant in ranked:
+        search.entered[entrant] = False

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 import cgplib as cgp
 from cgplib import problems
+from cgplib.accelerators import ALL
+from cgplib.problems.user_fitness import Simulation
 from cgplib.representations.ecgp import OPERATORS, READINGS, Graph, Node
 
 PROBLEMS = [
@@ -181,35 +183,20 @@ def test_what_a_search_keeps_is_valid(problem, depth):
         assert meaning_of_program(genotype.program) == meaning_of_graphs(genotype)
 
 
-@given(genotypes(), seeds, st.sampled_from([0.0, 0.03, 0.3]))
-def test_every_offspring_decodes_from_the_kept_draft_to_what_it_means_once_complete(
-    parent, seed, odds
-):
-    """Losers too, which a search decodes with links undrawn and never completes."""
-    ecgp = replace(parent.representation, **dict.fromkeys(OPERATORS[1:], odds))
-    interface, parent = parent.interface, ecgp.own(parent)
-    kernels, others = (ecgp.kernels(interface, np.array([seed], np.uint64)) for _ in range(2))
-    winner, child = (parent.with_room(kernels.length) for _ in range(2))
-    kernels.promote(winner)
-    for offspring in range(40):
-        child[: winner[0]] = winner[: winner[0]]
-        kernels.sketch(child)
-        undecoded = child.copy()
-        decoded = cgp.Program.from_code(interface, kernels.decode(child))
-        others.promote(undecoded)
-        completed = cgp.Genotype(ecgp, interface, undecoded)
-        assert meaning_of_program(decoded) == meaning_of_graphs(completed)
-        if offspring % 3 == 0:
-            winner[: child[0]] = child[: child[0]]
-            kernels.promote(winner)
-            assert cgp.Genotype(ecgp, interface, winner) == completed
-            assert_valid(completed)
+@given(genotypes(), st.lists(seeds, min_size=10))
+def test_the_quick_decoder_gives_what_any_genotype_means_whatever_it_saw_before(genotype, steps):
+    ecgp, interface, seen = genotype.representation, genotype.interface, []
+    recorder = Simulation("", interface, lambda program: seen.append(program) or 0, -1)
+    score = ecgp.scorer(interface, recorder.scorer(ecgp.capacity(interface), ALL), ALL)
+    for seed in steps:
+        genotype = genotype.mutated(seed) if seed % 5 else ecgp.random(interface, seed)
+        score(genotype.packed, 0.0)
+        assert meaning_of_program(seen[-1]) == meaning_of_graphs(genotype)
 
 
 @pytest.mark.parametrize("depth", [1, 3])
 @pytest.mark.parametrize("search", [cgp.OnePlusLambda(4), cgp.Tournament(8, 4)], ids=repr)
 def test_a_run_goes_on_from_its_bare_genes_as_if_it_had_never_stopped(search, depth):
-    """Its program has more instructions than a genotype has bits to mark outdated ones."""
     problem, ecgp = problems.multiplier(4), cgp.ECGP(nodes=300, depth=depth, mutation=0.01)
     whole, half = (
         cgp.evolve(problem, ecgp, search=search, seed=1, max_generations=n) for n in (1200, 600)

@@ -131,7 +131,7 @@ def splitmix(state):
 @pytest.mark.parametrize(("nodes", "rate", "count"), [(5, 0.0, 1), (100, 0.03, 9), (250, 1.0, 750)])
 def test_point_mutation_draws_ahead_just_what_it_would_draw_in_turn(nodes, rate, count):
     graph, rng = cgp.CGP(nodes, levels_back=3, mutation=rate), np.array([7], np.uint64)
-    mutate, stream = graph.kernels(ADDER.interface, rng).mutate, splitmix(7)
+    mutate, stream = graph.kernels(ADDER.interface, rng, frozenset()).mutate, splitmix(7)
     child = graph.random(ADDER, 0).packed.copy()
     expected = child[1:].tolist()
     alleles = [graph.alleles(ADDER, gene) for gene in range(len(expected))]

@@ -65,7 +65,7 @@ def test_the_error_that_steps_add_up_is_the_true_one(seed, inputs, outputs, node
     evolution.advance(300)
     run = evolution.result()
     assert problem.verify(run.program) == (run.error, run.solved)
-    assert problem.verify(run.population[0].program)[0] == evolution._state.errors[0]
+    assert problem.verify(run.population[0].program)[0] == evolution._state.scores["error"][0]
 
 
 def test_bits_that_do_not_count_are_ignored():
@@ -124,7 +124,7 @@ def errors_while_stuck(**settings):
     errors = []
     for _ in range(1500):
         evolution.advance()
-        errors.append((evolution.error, evolution._state.errors[0]))
+        errors.append((evolution.error, evolution._state.scores["error"][0]))
     assert HARD.verify(evolution.result().program)[0] == evolution.error
     return np.transpose(errors)
 

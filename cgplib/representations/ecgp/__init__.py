@@ -1,28 +1,28 @@
 """Embedded CGP: CGP that acquires, evolves and reuses modules (Walker & Miller, section IV)."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
-from cgplib import checks
-from cgplib.engine import Kernel, State
-from cgplib.engine.code import CHANGE, DECODE
-from cgplib.engine.random import generator, seeded
+from cgplib import accelerators, checks
+from cgplib.accelerators import Shortcuts
+from cgplib.accelerators.flat_modules import flat_scorer
+from cgplib.engine import Kernel, State, kernel
+from cgplib.engine.random import seeded
 from cgplib.program import Interface, Program
+from cgplib.program.code import STEP
 from cgplib.representations.base import MAX_NODES, Genotype, Kernels, Representation
+from cgplib.representations.ecgp import genotype as layout
 from cgplib.representations.ecgp import structure
-from cgplib.representations.ecgp.flatten import flatten
-from cgplib.representations.ecgp.layout import MAX_PORTS
+from cgplib.representations.ecgp.decoding import decoder
 from cgplib.representations.ecgp.offspring import (
-    MODULE_MUTATION,
     OPERATORS,
     create,
     mutate,
-    promote,
-    sketch,
+    operators,
+    random_section,
 )
-from cgplib.representations.ecgp.state import READINGS, state
+from cgplib.representations.ecgp.settings import READINGS, settings, sizes
 from cgplib.representations.ecgp.structure import Graph, Node
 from cgplib.representations.mutations import PointMutation, as_mutation
 
@@ -55,7 +55,9 @@ class ECGP(Representation):
         checks.plain_integers(self)
         checks.whole_number("nodes", self.nodes, 1, MAX_NODES)
         checks.whole_number("depth", self.depth, 1, 8)
-        checks.whole_number("max_module_size", self.max_module_size, 2, MAX_PORTS // self.depth)
+        checks.whole_number(
+            "max_module_size", self.max_module_size, 2, layout.MAX_PORTS // self.depth
+        )
         checks.whole_number("max_flat_size", self.max_flat_size, self.max_module_size, 10_000)
         for operator in OPERATORS[1:]:
             checks.probability(operator, getattr(self, operator))
@@ -67,32 +69,32 @@ class ECGP(Representation):
                 f"ECGP takes only PointMutation, since its genes come and go; not {self.mutation!r}"
             )
 
-    def kernels(self, interface: Interface, rng: np.ndarray) -> Kernels:
-        ecgp = state(self, interface, rng)
-        steps = {"sketch": Kernel(sketch, ecgp, CHANGE), "promote": Kernel(promote, ecgp, CHANGE)}
+    def kernels(self, interface: Interface, rng: np.ndarray, shortcuts: Shortcuts) -> Kernels:
+        ecgp = settings(self, interface, rng, shortcuts)
         return Kernels(
-            Kernel(create, ecgp, CHANGE),
-            Kernel(mutate, State(**steps), CHANGE),
-            Kernel(flatten, ecgp, DECODE),
-            length=ecgp.length,
-            capacity=ecgp.capacity,
-            **steps,
+            Kernel(create, ecgp, STEP), Kernel(mutate, operators(ecgp), STEP), ecgp.length
         )
 
+    def capacity(self, interface: Interface) -> int:
+        return sizes(self, interface).capacity
+
+    def decoder(self, interface: Interface) -> Kernel:
+        return decoder(State(**vars(sizes(self, interface))), interface)
+
+    def scorer(self, interface: Interface, score: Kernel, shortcuts: Shortcuts) -> Kernel:
+        if self.depth == 1 and "flat_modules" in shortcuts:
+            return flat_scorer(layout, State(**vars(sizes(self, interface))), interface, score)
+        return super().scorer(interface, score, shortcuts)
+
     def pack(self, interface: Interface, genes: np.ndarray) -> np.ndarray:
-        return structure.write(_shape(self, interface), structure.graphs_of(genes))
+        return structure.write(sizes(self, interface), structure.graphs_of(genes))
 
     def unpack(self, interface: Interface, packed: np.ndarray) -> np.ndarray:
-        return structure.genes_of(structure.read(_shape(self, interface), packed))
-
-    def program(self, genotype: Genotype) -> Program:
-        ecgp = state(self, genotype.interface, generator(0))
-        code = flatten(ecgp, genotype.with_room(ecgp.length))
-        return Program.from_code(genotype.interface, code, genotype=genotype)
+        return structure.genes_of(structure.read(sizes(self, interface), packed))
 
     def graphs(self, genotype: Genotype) -> list[Graph]:
         """The main graph, then the module list."""
-        return structure.read(_shape(self, genotype.interface), self.own(genotype).packed)
+        return structure.read(sizes(self, genotype.interface), self.own(genotype).packed)
 
     def from_graphs(self, interface: Interface, graphs: list[Graph]) -> Genotype:
         return self.genotype(interface, structure.genes_of(graphs))
@@ -123,22 +125,26 @@ class ECGP(Representation):
         `span` the nodes to compress, counted from 0 (by default random ones).
         """
         checks.one_of("operator", operator, OPERATORS)
-        ecgp = state(self, genotype.interface, seeded(seed))
-        main, *modules = self.graphs(genotype)
-        ecgp.request[0] = OPERATORS.index(operator)
-        if ecgp.request[0] >= MODULE_MUTATION:
+        genotype = self.own(genotype)
+        ecgp = settings(self, genotype.interface, seeded(seed), accelerators.ALL)
+        (main, *modules), child = self.graphs(genotype), genotype.with_room(ecgp.length)
+        target: tuple[int, ...] = ()
+        if operator in OPERATORS[3:]:
             if not modules:
                 return genotype
-            index = 0 if module is None else self._module_index(genotype, module)
-            ecgp.request[1] = ecgp.primitives + index
+            target = (
+                ecgp.primitives + (0 if module is None else self._module_index(genotype, module)),
+            )
+        elif operator == "compress" and span is None:
+            target = _random_section(ecgp, child)
         elif operator == "compress" and span is not None:
             checks.whole_number("the span's length", len(span), 2, self.max_module_size)
             checks.whole_number("the span's start", span.start, 0, len(main.nodes) - len(span))
-            ecgp.request[1:] = span.start, span.start + len(span)
-        child = self.own(genotype).with_room(ecgp.length)
-        sketch(ecgp, child)
-        promote(ecgp, child)
-        return Genotype(self, genotype.interface, child)
+            target = span.start, span.start + len(span)
+        compiled = operators(ecgp)
+        getattr(compiled, operator)(child, *target)
+        compiled.drop_unused(child)
+        return Genotype.from_kernel(self, genotype.interface, child)
 
     def _module_index(self, genotype: Genotype, function: int) -> int:
         first = len(genotype.interface.functions)
@@ -146,6 +152,4 @@ class ECGP(Representation):
         return function - first
 
 
-@lru_cache(maxsize=32)
-def _shape(representation: ECGP, interface: Interface) -> State:
-    return state(representation, interface, generator(0))
+_random_section = kernel(random_section.py_func)

@@ -12,14 +12,12 @@ and then the modules. The main graph's level and flat size are 0.
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cgplib.engine import State
-from cgplib.representations.ecgp import layout
-from cgplib.representations.ecgp.layout import HEADER, HEADS, MODULES, NODE_GENES
-from cgplib.representations.ecgp.offspring import open_genotype
+from cgplib.representations.ecgp import genotype as layout
+from cgplib.representations.ecgp.module_operators import FEWEST_INPUTS, FEWEST_OUTPUTS, most_outputs
 
 Link = tuple[int, int]  # a source, and which of its outputs
 
@@ -74,73 +72,61 @@ def graphs_of(genes: np.ndarray) -> list[Graph]:
     return graphs
 
 
-def _positions(ecgp: State, modules: int) -> list[int]:
-    """Where the main graph lies, and then each module."""
-    return [layout.module_at(ecgp, ecgp.primitives + k) for k in (modules, *range(modules))]
+def read(ecgp: Any, packed: np.ndarray) -> list[Graph]:
+    """The main graph and then the modules of a genotype as kernels hold it."""
+
+    def links(genes: list[int]) -> tuple[Link, ...]:
+        return tuple(divmod(gene, 1 << layout.PORT_BITS) for gene in genes if gene != layout.EMPTY)
+
+    def graph(number: int) -> Graph:
+        view = layout.any_graph(ecgp, packed, number)
+        inputs, count, _, level, flat_size, _ = view.header.tolist()
+        parts = view.functions[:count].tolist(), view.types.tolist(), view.node_inputs.T.tolist()
+        nodes = tuple(Node(f, kind, links(genes)) for f, kind, genes in zip(*parts, strict=False))
+        return Graph(inputs, nodes, links(view.outputs.tolist()), level, flat_size)
+
+    main = int(packed[layout.FUNCTIONS])
+    return [graph(number) for number in (main, *range(ecgp.primitives, main))]
 
 
-def read(ecgp: State, packed: np.ndarray) -> list[Graph]:
-    g = packed.tolist()
-
-    def graph(at: int) -> Graph:
-        inputs, count, outputs, level, flat_size = g[at : at + HEADS]
-
-        def link(gene: int) -> Link:
-            source, port = divmod(gene, layout.link(ecgp, 1, 0))
-            return source if source < inputs else source - ecgp.first_node + inputs, port
-
-        def node(index: int) -> Node:
-            head = g[layout.head_at(g, at, index)]
-            function, original = int(layout.function_in(head)), layout.is_original(head)
-            places = range(layout.about(ecgp, g, at, index, layout.INPUTS))
-            links = tuple(link(g[layout.link_at(g, at, index, k)]) for k in places)
-            return Node(function, 0 if function < ecgp.primitives else 1 if original else 2, links)
-
-        ports = tuple(map(link, g[at + HEADER : at + HEADER + outputs]))
-        return Graph(inputs, tuple(map(node, range(count))), ports, level, flat_size)
-
-    return [graph(at) for at in _positions(ecgp, g[MODULES])]
-
-
-def write(ecgp: State, graphs: Sequence[Graph]) -> np.ndarray:
+def write(ecgp: Any, graphs: Sequence[Graph]) -> np.ndarray:
     if fault := next(faults(ecgp, graphs), None):
         raise ValueError(f"not a valid ECGP genotype: {fault}")
     main, *modules = graphs
-    positions = _positions(ecgp, len(modules))
-    g = [0] * (positions[0] + ecgp.main_length)
-    open_genotype(ecgp, g, len(modules))
-    graphs = [main._replace(level=0, flat_size=0), *modules]
-    for at, (inputs, nodes, outputs, *bounds) in zip(positions, graphs, strict=True):
-        g[at : at + HEADS] = inputs, len(nodes), len(outputs), *bounds
-    layout.fit_main(ecgp, g)
-    for at, graph in zip(positions, graphs, strict=True):
-        g[at + HEADER : at + HEADER + len(graph.outputs)] = _packed(ecgp, graph, graph.outputs)
-        for node, (function, kind, links) in enumerate(graph.nodes):
-            ports = g[layout.module_at(ecgp, function) + layout.OUTPUTS]
-            g[layout.head_at(g, at, node)] = layout.head(function, kind == 1) + 2 * ports
-            for k, gene in enumerate(_packed(ecgp, graph, links)):
-                g[layout.link_at(g, at, node, k)] = gene
-    g[NODE_GENES] = sum(1 + len(node.links) for node in main.nodes)
-    return np.array(g, np.uint32)
+    functions = [*(_primitive(ecgp, k) for k in range(ecgp.primitives)), *modules]
+    widest, count = max(function.inputs for function in functions), len(functions)
+    length = layout.place_of(ecgp, count) + layout.graph_length(ecgp.nodes, ecgp.outputs, widest)
+    packed = np.full(length, layout.EMPTY, np.uint32)
+    packed[: layout.FIRST_GRAPH] = length, count
+    for number, graph in enumerate([*functions, main._replace(level=0, flat_size=0)]):
+        counts = graph.inputs, len(graph.nodes), len(graph.outputs), graph.level, graph.flat_size
+        header = packed[layout.place_of(ecgp, number) :][: layout.HEADER_LENGTH]
+        header[:] = *counts, widest if number == count else ecgp.module_rows
+        view = layout.any_graph(ecgp, packed, number)
+        view.outputs[: len(graph.outputs)] = [layout.link(*each) for each in graph.outputs]
+        for k, node in enumerate(graph.nodes):
+            view.functions[k], view.types[k] = node.function, node.type
+            view.node_inputs[: len(node.links), k] = [layout.link(*each) for each in node.links]
+    return packed
 
 
-def _packed(ecgp: State, graph: Graph, links: Sequence[Link]) -> list[int]:
-    gap = ecgp.first_node - graph.inputs
-    return [layout.link(ecgp, s + gap * (s >= graph.inputs), port) for s, port in links]
+def _primitive(ecgp: Any, function: int) -> Graph:
+    """As a module of one node."""
+    node = Node(function, layout.PRIMITIVE, tuple((k, 0) for k in range(ecgp.arity)))
+    return Graph(ecgp.arity, (node,), ((ecgp.arity, 0),), level=0, flat_size=1)
 
 
-def faults(ecgp: State, graphs: Sequence[Graph]) -> Iterator[str]:
+def faults(ecgp: Any, graphs: Sequence[Graph]) -> Iterator[str]:
     """Each rule of section IV that the graphs break. Only the first is sure to make sense."""
     main, *modules = graphs
-    primitive = Graph(ecgp.arity, (), ((0, 0),), 0, 1)
-    functions = [primitive] * ecgp.primitives + modules
-    if (main.inputs, len(main.outputs)) != (ecgp.inputs, len(ecgp.ending)) or not main.nodes:
-        yield f"it needs {ecgp.inputs} inputs, {len(ecgp.ending)} outputs and at least one node"
-    if len(modules) > ecgp.max_modules:
-        yield f"it has more than {ecgp.max_modules} modules"
+    functions = [_primitive(ecgp, 0)] * ecgp.primitives + modules
+    if (main.inputs, len(main.outputs)) != (ecgp.inputs, ecgp.outputs) or not main.nodes:
+        yield f"it needs {ecgp.inputs} inputs, {ecgp.outputs} outputs and at least one node"
+    if len(functions) > ecgp.max_functions:
+        yield f"it has more than {ecgp.max_functions - ecgp.primitives} modules"
     for k, graph in enumerate(graphs):
         name = f"module {ecgp.primitives + k - 1}" if k else "the main graph"
-        ports = [1] * min(graph.inputs, ecgp.first_node)
+        ports = [1] * min(graph.inputs, max(ecgp.inputs, ecgp.arity * ecgp.most_outputs))
         for function, kind, links in graph.nodes:
             where = f"node {len(ports)} of {name}"
             if function >= len(functions) or kind not in (
@@ -165,12 +151,12 @@ def faults(ecgp: State, graphs: Sequence[Graph]) -> Iterator[str]:
         yield f"with its type I nodes expanded it has more than {ecgp.nodes} nodes"
 
 
-def _within_bounds(ecgp: State, module: Graph, inner: list[Graph]) -> bool:
-    most_outputs = len(inner) * module.level
+def _within_bounds(ecgp: Any, module: Graph, inner: list[Graph]) -> bool:
+    most = most_outputs(len(inner), module.level)
     return (
         2 <= len(inner) <= ecgp.max_module_size
         and max(graph.level for graph in inner) < module.level <= ecgp.depth
-        and 2 <= module.inputs <= ecgp.arity * most_outputs
-        and 1 <= len(module.outputs) <= most_outputs
+        and FEWEST_INPUTS <= module.inputs <= ecgp.arity * most
+        and FEWEST_OUTPUTS <= len(module.outputs) <= most
         and sum(graph.flat_size for graph in inner) <= module.flat_size <= ecgp.max_flat_size
     )

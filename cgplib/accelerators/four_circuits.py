@@ -1,0 +1,179 @@
+"""Scores four short circuits side by side, each in its own quarter of a vector."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from cgplib.accelerators.small_tables import (
+    MAX_WORDS,
+    WORTH_PRUNING,
+    gate_of,
+    gate_tables,
+    gate_terms,
+    is_and_or,
+    wrong_bits,
+)
+from cgplib.engine import Kernel, State, kernel
+from cgplib.engine.instructions import call_llvm, repeat
+from cgplib.engine.spans import LINE, WORD, aligned, data_of
+from cgplib.program import Interface
+from cgplib.program.code import SCORE_ALL
+
+FOUR = 4
+GENE = ir.IntType(32)
+
+
+def four_scorer(
+    interface: Interface, capacity: int, words: tuple[np.ndarray, ...]
+) -> Kernel | None:
+    """A SCORE_ALL kernel for codes of one length, in rows of whole cache lines, if they fit."""
+    width, slots = 1 if len(words[0]) == 1 else MAX_WORDS, interface.terminals + capacity
+    fits = slots * FOUR * width < 2**16 and len(interface.functions) < 64
+    if 3 * capacity > WORTH_PRUNING or not fits:
+        return None
+    tables = gate_tables(interface, words, interface.terminals, width)
+    values = aligned(slots, FOUR * width, np.uint64)
+    values[: interface.terminals] = np.tile(tables["values"], FOUR)
+    bits = np.uint64(2**63) >> np.arange(len(interface.functions), dtype=np.uint64)
+    circuits = State(
+        **tables | {"values": values},
+        terminals=interface.terminals,
+        genes=aligned(1 + 3 * capacity + LINE, FOUR, np.uint16),
+        # For each term, a bit for each gate that has it, counted from the top.
+        users=(gate_terms(interface.functions).T & bits).sum(axis=1).view(np.int64),
+    )
+    return Kernel(_scorer(width, is_and_or(interface)), circuits, SCORE_ALL)
+
+
+@cache
+def _scorer(width: int, and_or: bool) -> kernel:
+    def score_all(circuits: State, codes: np.ndarray, scores: np.ndarray, to_beat: float) -> None:
+        values, genes, outputs = circuits.values, circuits.genes, len(circuits.wanted)
+        users = circuits.users[0], circuits.users[1], circuits.users[2], circuits.users[3]
+        last, end = codes[0, 0] - outputs, len(codes) - 1
+        for first in range(0, len(codes), FOUR):
+            a, b = codes[first], codes[min(first + 1, end)]
+            c, d = codes[min(first + 2, end)], codes[min(first + 3, end)]
+            needed = 0
+            for at in range(last, last + outputs):
+                needed = max(needed, a[at], b[at], c[at], d[at])
+            for at in range(0, last, LINE):
+                _interleave(width, (a, b, c, d), genes, at)
+            for slot in range(circuits.terminals, needed + 1):  # no later node can be active
+                at = 1 + 3 * (slot - circuits.terminals)
+                _apply_gates(width, and_or, values, slot, genes, at, users, circuits.terms)
+            for lane in range(min(FOUR, len(codes) - first)):
+                wrong = 0
+                for k in range(outputs):
+                    slot = codes[first + lane, last + k]
+                    wrong += wrong_bits(circuits, k, slot, lane * width, width)
+                scores[first + lane].error, scores[first + lane].solved = wrong, wrong == 0
+
+    return kernel(score_all, f"{width} {and_or}")
+
+
+def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(GENE, len(order))(order))
+
+
+@intrinsic(prefer_literal=True)
+def _interleave(typing: Any, words: Any, four: Any, genes: Any, at: Any) -> Any:
+    """genes[at : at + LINE] = four[:, at : at + LINE].T * FOUR * words, as 16-bit numbers.
+
+    Scaled so, a slot is the position of its row in `values`.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        line = ir.VectorType(GENE, LINE)
+
+        def scaled(lane: int, shift: int) -> Any:
+            code = data_of(builder, builder.extract_value(args[1], lane), GENE)
+            start = builder.bitcast(builder.gep(code, [args[3]]), line.as_pointer())
+            factor = FOUR * words.literal_value << shift
+            return builder.mul(builder.load(start, align=4), line([factor] * LINE))
+
+        ab, cd = (builder.or_(scaled(lane, 0), scaled(lane + 1, 16)) for lane in (0, 2))
+        mixed = _shuffle(builder, ab, cd, [k // 2 + k % 2 * LINE for k in range(2 * LINE)])
+        target = builder.gep(data_of(builder, args[2], WORD), [args[3]])
+        builder.store(mixed, builder.bitcast(target, mixed.type.as_pointer()), align=4)
+        return context.get_dummy_value()
+
+    return types.none(words, four, genes, types.int64), generate
+
+
+@intrinsic(prefer_literal=True)
+def _apply_gates(
+    typing: Any,
+    words: Any,
+    and_or: Any,
+    values: Any,
+    out: Any,
+    genes: Any,
+    at: Any,
+    users: Any,
+    terms: Any,
+) -> Any:
+    """`apply_gate` for the instruction at one position of each of the interleaved circuits."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        width = words.literal_value
+        quad, rows = ir.VectorType(WORD, 4), data_of(builder, args[2], WORD)
+        instruction = builder.gep(data_of(builder, args[4], WORD), [args[5]])
+        slots = builder.bitcast(instruction, ir.IntType(16).as_pointer())
+
+        def gene(k, lane):
+            return builder.zext(builder.load(builder.gep(slots, [WORD(k * FOUR + lane)])), WORD)
+
+        def load(k: int, lane: int) -> Any:
+            quads = builder.bitcast(builder.gep(rows, [gene(k, lane)]), quad.as_pointer())
+            return builder.load(builder.gep(quads, [WORD(lane * width // 4)]), align=8)
+
+        target = builder.gep(
+            builder.bitcast(rows, quad.as_pointer()), [builder.mul(args[3], WORD(width))]
+        )
+        if width == 4:
+            results = []
+            for lane in range(4):
+
+                def mask(term):
+                    table = builder.gep(data_of(builder, args[7], ir.IntType(16)), [gene(0, lane)])
+                    return repeat(
+                        builder,
+                        builder.load(
+                            builder.gep(builder.bitcast(table, WORD.as_pointer()), [WORD(term)])
+                        ),
+                        4,
+                    )
+
+                results.append(
+                    gate_of(builder, load(1, lane), load(2, lane), mask, and_or.literal_value)
+                )
+            for lane in range(4):
+                builder.store(results[lane], builder.gep(target, [WORD(lane)]), align=8)
+            return context.get_dummy_value()
+
+        def operand(k: int) -> Any:
+            a, b, c, d = (load(k, lane) for lane in range(FOUR))
+            ab, cd = _shuffle(builder, a, b, [0, 5, 2, 7]), _shuffle(builder, c, d, [0, 5, 2, 7])
+            return _shuffle(builder, ab, cd, [0, 1, 6, 7])
+
+        # Each word's gate comes down to its lowest bits, which are all that a rotation looks at.
+        shifts = quad([16 * lane + 2 for lane in range(FOUR)])
+        gates = builder.lshr(repeat(builder, builder.load(instruction), FOUR), shifts)
+
+        def mask(term: int) -> Any:
+            bits = repeat(builder, builder.extract_value(args[6], term), FOUR)
+            rotated = call_llvm(builder, "fshl.v4i64", bits, bits, gates)
+            return builder.ashr(rotated, quad([63] * FOUR))
+
+        result = gate_of(builder, operand(1), operand(2), mask, and_or.literal_value)
+        builder.store(result, target, align=8)
+        return context.get_dummy_value()
+
+    return types.none(
+        words, and_or, values, types.int64, genes, types.int64, users, terms
+    ), generate

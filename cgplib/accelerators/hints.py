@@ -1,0 +1,81 @@
+"""Finds an offspring's active nodes by first trying those of its parent.
+
+Following links from the outputs is full of branches that no CPU can guess. Going down a list in
+which nearly everything is in place has none. A wrong hint only adds inactive instructions.
+"""
+
+import numpy as np
+
+from cgplib.engine import Kernel, State, helper, inline, kernel
+from cgplib.program.code import (
+    SCORE,
+    UNSEEN,
+    begin,
+    instruction,
+    outputs_of,
+    visit_node,
+    visit_outputs,
+)
+
+
+def no_hint(listing: State) -> np.ndarray:
+    """Room for a hint: a count, and then so many names in rising order."""
+    return np.zeros(1 + len(listing.names), np.uint32)
+
+
+@helper
+def take_hint(listing: State, hint: np.ndarray) -> None:
+    """Make the active instructions of the listing the hint."""
+    live, count, kept = listing.waiting, listing.written.count, 0
+    for slot in range(listing.terminals + count):
+        live[slot] = 0
+    for slot in outputs_of(listing, listing.code):
+        live[slot] = 1
+    for number in range(count - 1, -1, -1):
+        for slot in instruction(listing, listing.code, number)[1 : listing.stride]:
+            live[slot] |= live[listing.terminals + number]
+    for number in range(count):
+        if live[listing.terminals + number]:  # sorted, so that all it may read comes before it
+            name, place, kept = listing.names[number], kept, kept + 1
+            while place and hint[place] > name:
+                hint[1 + place], place = hint[place], place - 1
+            hint[1 + place] = name
+    hint[0] = kept
+
+
+def hinted(listing: State, score: Kernel, shortest: int = 0) -> Kernel:
+    """Prunes code of more than `shortest` genes, and passes it on to `score`."""
+    state = State(listing=listing, hint=no_hint(listing), score=score, shortest=shortest)
+    return Kernel(_score, state, SCORE)
+
+
+@inline
+def _prune(listing: State, hint: np.ndarray, code: np.ndarray) -> None:
+    begin(listing)
+    count, end = 0, listing.terminals + (code[0] - 1 - listing.outputs) // listing.stride
+    for address in hint[1 : 1 + hint[0]]:
+        if address >= end:
+            break
+        node = instruction(listing, code, address - listing.terminals)
+        target, surprised = instruction(listing, listing.code, count), False
+        target[0] = node[0]
+        for k in range(1, listing.stride):
+            target[k] = slot = listing.slots[node[k]]
+            surprised |= slot == UNSEEN
+        if surprised:
+            count = visit_node(listing, listing, code, address, count)
+        else:
+            listing.slots[address], listing.names[count] = listing.terminals + count, address
+            count += 1
+    visit_outputs(listing, code, count)
+
+
+@kernel
+def _score(state: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]:
+    if code[0] <= state.shortest:
+        return state.score(code, to_beat)
+    _prune(state.listing, state.hint, code)
+    error, solved = state.score(state.listing.code, to_beat)
+    if error <= to_beat < np.inf:  # it may well be the next parent
+        take_hint(state.listing, state.hint)
+    return error, solved

@@ -1,0 +1,89 @@
+"""How kernels see a NumPy record: as a pointer, so that it can be passed about and changed."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    infer_getattr,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+)
+
+
+def record(**fields: Any) -> np.ndarray:
+    """Named numbers that may change. Kernels write `r.name`, and Python `r["name"]`."""
+    dtype = _dtype(tuple((name, type(value)) for name, value in fields.items()))
+    return np.array(tuple(fields.values()), dtype)
+
+
+@cache
+def _dtype(fields: tuple) -> np.dtype:
+    return np.dtype(list(fields), align=True)
+
+
+class Fields(types.Type):
+    """A pointer to named values. `fields` has the stored type and the byte offset of each."""
+
+    fields: dict[str, tuple[types.Type, int]]
+
+
+class RecordType(Fields):
+    def __init__(self, stored: types.Record) -> None:
+        self.fields = {name: (stored.typeof(name), stored.offset(name)) for name in stored.fields}
+        super().__init__(f"&{stored}")
+
+
+register_model(RecordType)(models.OpaqueModel)
+
+
+def when_read(stored: types.Type) -> types.Type:
+    """Small integers are read as int64, so that arithmetic on genes is Python's own."""
+    if isinstance(stored, types.Record):
+        return RecordType(stored)
+    small = isinstance(stored, types.Integer) and stored.bitwidth < 64
+    return types.int64 if small else types.unliteral(stored)
+
+
+def load(context: Any, builder: Any, stored: types.Type, pointer: Any) -> Any:
+    if isinstance(stored, types.Record):
+        return builder.bitcast(pointer, context.get_value_type(types.voidptr))
+    pointer = builder.bitcast(pointer, context.get_data_type(stored).as_pointer())
+    value = context.unpack_value(builder, stored, pointer)
+    return context.cast(builder, value, stored, when_read(stored))
+
+
+def store(
+    context: Any, builder: Any, stored: types.Type, pointer: Any, given: Any, value: Any
+) -> None:
+    pointer = builder.bitcast(pointer, context.get_data_type(stored).as_pointer())
+    context.pack_value(builder, stored, context.cast(builder, value, given, stored), pointer)
+
+
+def field(context: Any, builder: Any, kind: Fields, pointer: Any, name: str) -> tuple[Any, Any]:
+    """A field's stored type, and a pointer to it."""
+    stored, offset = kind.fields[name]
+    return stored, builder.gep(pointer, [context.get_constant(types.int64, offset)])
+
+
+@infer_getattr
+class _FieldTypes(AttributeTemplate):
+    key = Fields
+
+    def generic_resolve(self, kind: Fields, name: str) -> types.Type | None:
+        return when_read(kind.fields[name][0]) if name in kind.fields else None
+
+
+@lower_getattr_generic(RecordType)
+def _get(context: Any, builder: Any, kind: RecordType, pointer: Any, name: str) -> Any:
+    return load(context, builder, *field(context, builder, kind, pointer, name))
+
+
+@lower_setattr_generic(RecordType)
+def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    kind, given = signature.args
+    store(context, builder, *field(context, builder, kind, args[0], name), given, args[1])

@@ -1,0 +1,54 @@
+"""Finds numbers in an array, 64 at a time. The array needs that much spare room after its end."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from cgplib.engine.compiling import helper, inline
+from cgplib.engine.instructions import count_ones, lowest_one, repeat
+from cgplib.engine.spans import WORD, data_of
+
+BATCH = 64
+_NUMBER = ir.IntType(32)
+
+
+@helper
+def positions_of(numbers: np.ndarray, wanted: int, found: np.ndarray) -> np.ndarray:
+    """np.flatnonzero(numbers == wanted), for 32-bit numbers, in the start of `found`."""
+    count = 0
+    for at in range(0, len(numbers), BATCH):
+        count = list_ones(_equal(numbers, at, wanted), at, len(numbers), found, count)
+    return found[:count]
+
+
+@inline
+def list_ones(bits: int, first: int, stop: int, found: np.ndarray, count: int) -> int:
+    """Append the places of a word's ones, counted from `first` and below `stop`, to found[:count]."""
+    bits &= np.int64(~np.uint64(0) >> np.uint64(max(0, first + BATCH - stop)))
+    end = count + count_ones(np.uint64(bits))
+    while True:
+        for k in range(4):  # a few too many cost less than a wrong guess at the loop's length
+            found[count + k], bits = first + lowest_one(bits), bits & bits - 1
+        count += 4
+        if count >= end:
+            return end
+
+
+def batch_at(builder: Any, numbers: Any, at: Any) -> Any:
+    """numbers[at : at + BATCH], as a vector."""
+    start = builder.gep(data_of(builder, numbers, _NUMBER), [at])
+    return builder.load(builder.bitcast(start, ir.VectorType(_NUMBER, BATCH).as_pointer()), align=4)
+
+
+@intrinsic
+def _equal(typing: Any, numbers: Any, at: Any, wanted: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        each = repeat(builder, builder.trunc(args[2], _NUMBER), BATCH)
+        return builder.bitcast(
+            builder.icmp_unsigned("==", batch_at(builder, *args[:2]), each), WORD
+        )
+
+    return types.int64(numbers, types.int64, types.int64), generate

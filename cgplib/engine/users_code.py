@@ -1,0 +1,171 @@
+"""Compiles a user's function so that it behaves as it would in Python.
+
+Left to itself, numba keeps the first values of global variables for good, reads beyond the end of
+an array, and gives a number where Python would raise an error.
+"""
+
+import inspect
+import math
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from types import CodeType, ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import ir
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.errors import NumbaError
+from numba.core.untyped_passes import IRProcessing
+from numba.extending import is_jitted, overload
+
+_COMPILED: dict[tuple, tuple[Any, list]] = {}
+
+
+def compile_users(function: Any, signature: Any = None, raises_as_python: bool = False) -> Any:
+    """The function jitted with bounds checks, and anew whenever a value that it names has changed.
+
+    The same goes for the jitted functions that it calls.
+    """
+    named = list(_named_by(function, set()))
+    key = (function, signature, raises_as_python, *map(_summary, named))
+    if key not in _COMPILED:
+        options = {**getattr(function, "targetoptions", {}), "nopython": True, "boundscheck": True}
+        options |= {"error_model": "numpy"} if raises_as_python else {}
+        options["pipeline_class"] = _AsPython if raises_as_python else _Checked
+        jitted = numba.jit(signature, **options)(getattr(function, "py_func", function))
+        _COMPILED[key] = jitted, named  # the machine code holds the addresses of large arrays
+    return _COMPILED[key][0]
+
+
+@contextmanager
+def explained(need: str, *others: type[Exception]) -> Iterator[None]:
+    """Turn a failure to compile into one line: numba's run to pages."""
+    try:
+        yield
+    except (NumbaError, *others) as error:
+        lines = [line for line in str(error).splitlines() if line.strip()]
+        cause = [line for line in lines if not line.startswith("Failed in ")][:2]
+        raise ValueError(f"{need}: {' '.join(' '.join(cause).split())}") from error
+
+
+def _named_by(function: Any, seen: set) -> Iterator[Any]:
+    """The values that numba would build into a function."""
+    function = getattr(function, "py_func", function)
+    names = sorted(_names(function.__code__))
+    waiting = [function.__globals__[name] for name in names if name in function.__globals__]
+    waiting += [function.__defaults__, *(cell.cell_contents for cell in function.__closure__ or ())]
+    while waiting:
+        yield (value := waiting.pop())
+        if isinstance(value, tuple):
+            waiting += value
+        elif (is_jitted(value) or inspect.ismodule(value)) and (value, function) not in seen:
+            seen.add((value, function))
+            if is_jitted(value):
+                yield from _named_by(value, seen)
+            else:
+                waiting += [vars(value)[name] for name in names if name in vars(value)]
+
+
+def _names(code: CodeType) -> set[str]:
+    inner = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def _summary(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.dtype, value.shape, hash(value.tobytes())
+    return repr(value) if isinstance(value, int | float | str) else id(value)
+
+
+def _dividing(operation: Callable) -> Callable:
+    """Python refuses to divide whole numbers by 0. The arguments, being NumPy's floats, do not."""
+
+    def divide(a: Any, b: Any) -> Any:
+        return operation(a, b)
+
+    @overload(divide, jit_options={"error_model": "numpy"})
+    def in_kernels(a, b):  # type: ignore[no-untyped-def]
+        whole = all(isinstance(kind, types.Integer | types.Boolean) for kind in (a, b))
+
+        def checked(a, b):  # type: ignore[no-untyped-def]
+            if b == 0:
+                raise ZeroDivisionError
+            return operation(a, b)
+
+        return checked if whole else lambda a, b: operation(a, b)
+
+    return divide
+
+
+@cache
+def _raising(function: Callable) -> Any:
+    """One of `math`'s functions, or `int`, with the errors that Python raises."""
+
+    def to_whole(x: Any) -> Any:
+        if not abs(x) < 2.0**63:
+            raise OverflowError
+        return function(x)
+
+    def to_float(*arguments: Any) -> Any:
+        result, finite, defined = function(*arguments), True, True
+        for x in numba.literal_unroll(arguments):
+            finite, defined = finite and math.isfinite(x), defined and x == x
+        if (math.isinf(result) and finite) or (math.isnan(result) and defined):
+            raise ValueError
+        return result
+
+    return numba.njit(to_whole if function in _TO_WHOLE else to_float, error_model="numpy")
+
+
+_TO_WHOLE = (int, math.floor, math.ceil, math.trunc)
+_MAY_FAIL = "sqrt exp expm1 log log2 log10 log1p pow sin cos tan asin acos sinh cosh acosh atanh"
+_RAISING = {*_TO_WHOLE, *(getattr(math, name) for name in _MAY_FAIL.split())}
+_DIVISIONS = {each: _dividing(each) for each in (operator.truediv, operator.floordiv, operator.mod)}
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _Substitute(FunctionPass):
+    """Points each call, and each division, at its checked form."""
+
+    _name = "cgplib_substitute"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        as_python, code = isinstance(state.pipeline, _AsPython), state.func_ir
+        steps = [step for block in code.blocks.values() for step in block.find_insts(ir.Assign)]
+        called = {step.value.func.name for step in steps if getattr(step.value, "op", "") == "call"}
+        known: dict[str, Any] = {}
+        for step in steps:
+            name, value, operation = step.target.name, step.value, getattr(step.value, "op", "")
+            if isinstance(value, ir.Global | ir.FreeVar):
+                known[name] = value.value
+            elif operation == "getattr" and isinstance(known.get(value.value.name), ModuleType):
+                known[name] = getattr(known[value.value.name], value.attr, None)
+            elif as_python and operation == "binop":
+                value.fn = _DIVISIONS.get(value.fn, value.fn)
+            elif as_python and operation == "inplace_binop":
+                value.immutable_fn = _DIVISIONS.get(value.immutable_fn, value.immutable_fn)
+            if is_jitted(known.get(name)):
+                step.value = ir.Global(name, compile_users(known[name]), step.loc)
+            elif as_python and name in called and any(known.get(name) is f for f in _RAISING):
+                step.value = ir.Global(name, _raising(known[name]), step.loc)
+        return True
+
+
+class _Checked(CompilerBase):
+    def define_pipelines(self) -> list:
+        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.add_pass_after(_Substitute, IRProcessing)
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _AsPython(_Checked):
+    pass

@@ -1,6 +1,6 @@
 """Scores four short circuits side by side, each in its own quarter of a vector."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -125,53 +125,42 @@ def _apply_gates(
         instruction = builder.gep(data_of(builder, args[4], WORD), [args[5]])
         slots = builder.bitcast(instruction, ir.IntType(16).as_pointer())
 
-        def gene(k, lane):
+        def gene(k: int, lane: int) -> Any:
             return builder.zext(builder.load(builder.gep(slots, [WORD(k * FOUR + lane)])), WORD)
 
         def load(k: int, lane: int) -> Any:
+            """The four words around a circuit's own, in the row that its operand k names."""
             quads = builder.bitcast(builder.gep(rows, [gene(k, lane)]), quad.as_pointer())
             return builder.load(builder.gep(quads, [WORD(lane * width // 4)]), align=8)
 
-        target = builder.gep(
-            builder.bitcast(rows, quad.as_pointer()), [builder.mul(args[3], WORD(width))]
-        )
-        if width == 4:
-            results = []
-            for lane in range(4):
-
-                def mask(term):
-                    table = builder.gep(data_of(builder, args[7], ir.IntType(16)), [gene(0, lane)])
-                    return repeat(
-                        builder,
-                        builder.load(
-                            builder.gep(builder.bitcast(table, WORD.as_pointer()), [WORD(term)])
-                        ),
-                        4,
-                    )
-
-                results.append(
-                    gate_of(builder, load(1, lane), load(2, lane), mask, and_or.literal_value)
-                )
-            for lane in range(4):
-                builder.store(results[lane], builder.gep(target, [WORD(lane)]), align=8)
-            return context.get_dummy_value()
-
-        def operand(k: int) -> Any:
+        def blended(k: int) -> Any:
             a, b, c, d = (load(k, lane) for lane in range(FOUR))
             ab, cd = _shuffle(builder, a, b, [0, 5, 2, 7]), _shuffle(builder, c, d, [0, 5, 2, 7])
             return _shuffle(builder, ab, cd, [0, 1, 6, 7])
 
-        # Each word's gate comes down to its lowest bits, which are all that a rotation looks at.
-        shifts = quad([16 * lane + 2 for lane in range(FOUR)])
-        gates = builder.lshr(repeat(builder, builder.load(instruction), FOUR), shifts)
-
-        def mask(term: int) -> Any:
+        def each_mask(term: int) -> Any:
+            # Each word's gate comes down to its lowest bits, which are all that a rotation uses.
+            shifts = quad([16 * lane + 2 for lane in range(FOUR)])
+            gates = builder.lshr(repeat(builder, builder.load(instruction), FOUR), shifts)
             bits = repeat(builder, builder.extract_value(args[6], term), FOUR)
             rotated = call_llvm(builder, "fshl.v4i64", bits, bits, gates)
             return builder.ashr(rotated, quad([63] * FOUR))
 
-        result = gate_of(builder, operand(1), operand(2), mask, and_or.literal_value)
-        builder.store(result, target, align=8)
+        def own_mask(lane: int, term: int) -> Any:
+            table = builder.gep(data_of(builder, args[7], ir.IntType(16)), [gene(0, lane)])
+            word = builder.gep(builder.bitcast(table, WORD.as_pointer()), [WORD(term)])
+            return repeat(builder, builder.load(word), 4)
+
+        if width == 1:  # one vector holds all four circuits
+            operands: list = [(blended(1), blended(2), each_mask)]
+        else:
+            operands = [(load(1, k), load(2, k), partial(own_mask, k)) for k in range(FOUR)]
+        results = [gate_of(builder, x, y, mask, and_or.literal_value) for x, y, mask in operands]
+        first = builder.gep(rows, [builder.mul(args[3], WORD(FOUR * width))])
+        for k, result in enumerate(results):
+            builder.store(
+                result, builder.gep(builder.bitcast(first, quad.as_pointer()), [WORD(k)]), align=8
+            )
         return context.get_dummy_value()
 
     return types.none(

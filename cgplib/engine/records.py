@@ -17,13 +17,13 @@ from numba.extending import (
 
 def record(**fields: Any) -> np.ndarray:
     """Named numbers that may change. Kernels write `r.name`, and Python `r["name"]`."""
-    dtype = _dtype(tuple((name, type(value)) for name, value in fields.items()))
-    return np.array(tuple(fields.values()), dtype)
+    kinds: tuple = tuple(map(type, fields.values()))
+    return np.array(tuple(fields.values()), _dtype(tuple(fields), kinds))
 
 
 @cache
-def _dtype(fields: tuple) -> np.dtype:
-    return np.dtype(list(fields), align=True)
+def _dtype(names: tuple, kinds: tuple) -> np.dtype:
+    return np.dtype(list(zip(names, kinds, strict=True)), align=True)
 
 
 class Fields(types.Type):

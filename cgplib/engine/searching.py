@@ -26,8 +26,8 @@ def positions_of(numbers: np.ndarray, wanted: int, found: np.ndarray) -> np.ndar
 
 @inline
 def list_ones(bits: int, first: int, stop: int, found: np.ndarray, count: int) -> int:
-    """Append the places of a word's ones, counted from `first` and below `stop`, to found[:count]."""
-    bits &= np.int64(~np.uint64(0) >> np.uint64(max(0, first + BATCH - stop)))
+    """Append to found[:count] the places of a word's ones, from `first` and below `stop`."""
+    bits &= -1 if stop - first >= BATCH else (1 << stop - first) - 1
     end = count + count_ones(np.uint64(bits))
     while True:
         for k in range(4):  # a few too many cost less than a wrong guess at the loop's length

@@ -1,6 +1,7 @@
 """The problem that evolution is set: find the term that would help a model most."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -71,14 +72,12 @@ def _change(unexplained: float, size: float, evidence: float, price: float) -> f
     return evidence * np.log(max(unexplained, RESOLUTION)) / (1 + DISCOUNT * size) + price * size
 
 
+@partial(helper, fastmath={"reassoc", "contract"})  # in any order, so with vector instructions
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
     product = 0.0
     for row in range(len(a)):
         product += a[row] * b[row]
     return product
-
-
-_dot = helper(_dot, fastmath={"reassoc", "contract"})  # in any order, so with vector instructions
 
 
 @kernel

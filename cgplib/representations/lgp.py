@@ -104,8 +104,8 @@ class LGP(FixedGenes):
 
 
 @inline
-def _read(genotype: np.ndarray, at: int, width: int, choices: int) -> tuple[int, int]:
-    """The choice that so many bits name, and where the next start. Past the end they mean nothing."""
+def _read(genotype: np.ndarray, at: int, width: int, choices: int) -> tuple[np.int64, int]:
+    """The choice that so many bits name, and where they end. Past the last they mean nothing."""
     value = 0
     for bit in range(width):
         value = 2 * value + genotype[min(1 + at + bit, genotype[0] - 1)]

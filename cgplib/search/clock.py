@@ -37,7 +37,7 @@ class Clock:
         return "max_seconds" if self.max_seconds and self.elapsed >= self.max_seconds else None
 
     def in_slices(self, work: Callable[[int], object], done: Callable[[], bool]) -> str | None:
-        """Call `work(steps)`, about a SLICE at a time, until `done`. Says why if it stops sooner."""
+        """Call `work(steps)`, a SLICE at a time, until `done`. Says why if it stops sooner."""
         steps = 1
         try:
             while not done():

@@ -181,7 +181,7 @@ class Evolution:
                     del self._history[1:-1:2]
 
     def _give_up_generation(self) -> None:
-        """After an error, Ctrl-C or the time limit. It can be run again, unless it has found more."""
+        """After an error, Ctrl-C or the time limit. It is undone, unless it found a better one."""
         state, tally = self._state, self._tally
         k = state.offspring_scores["error"].argmin()  # any score left from earlier is no better
         if state.offspring_scores["error"][k] < self.error:

@@ -28,7 +28,8 @@ class GenotypePanel(Panel):
         seed: int,
     ) -> None:
         super().__init__(f"{title} for {name_of(problem)}")
-        start = start.genotype or start if isinstance(start, Program) else start
+        if isinstance(start, Program):
+            start = start.genotype or start
         representation = start.representation if isinstance(start, Genotype) else start
         if not issubclass(type(representation), kind):
             wanted = "CGP, ECGP, LGP or DCG" if kind is Representation else kind.__name__

@@ -75,7 +75,7 @@ def compress(ecgp: State, genotype: np.ndarray, start: int, stop: int) -> None:
 
 @inline
 def _links_in(ecgp: State, main: GraphView, start: int, stop: int) -> np.ndarray:
-    """Section IV-C1: a module input for each connection to what lies before, even a repeated one."""
+    """Section IV-C1: a module input for each link to what lies before, even a repeated one."""
     found, count = ecgp.links_in, 0
     for node in range(start, stop):
         for row in main.node_inputs:

@@ -30,7 +30,7 @@ FEWEST_INPUTS, FEWEST_OUTPUTS = 2, 1
 
 @inline
 def most_outputs(nodes: int, level: int) -> int:
-    """One for each node, and as many again for each level of nesting. Inputs: `arity` times that."""
+    """One for each node and level of nesting. A module may have `arity` times as many inputs."""
     return nodes * level
 
 

@@ -40,7 +40,7 @@ def module_point_mutation(ecgp: State, genotype: np.ndarray, function: int) -> N
 
 
 @inline
-def _count(genes: np.ndarray) -> int:
+def _count(genes: np.ndarray) -> np.int64:
     count = np.uint32(0)
     for at in range(len(genes)):
         count = np.uint32(count + (genes[at] != EMPTY))

@@ -1,10 +1,11 @@
-"""What a search may spend. The time that numba takes to compile does not count."""
+"""What several searches may spend between them. The time spent compiling does not count."""
 
 import math
-import time
 from typing import Self
 
 from numba.core import event
+
+from cgplib.search.clock import Clock
 
 _COMPILING = "numba:compiler_lock"  # held while code is compiled, or loaded from the disk
 
@@ -12,12 +13,14 @@ _COMPILING = "numba:compiler_lock"  # held while code is compiled, or loaded fro
 class Budget:
     """The clock runs inside `with budget:`."""
 
-    def __init__(self, evaluations: float = math.inf, seconds: float = math.inf) -> None:
-        self.evaluations, self.seconds = evaluations, seconds
+    def __init__(self, seconds: float | None = None, evaluations: float = math.inf) -> None:
+        self._clock = Clock(seconds)
+        self.seconds, self.evaluations = seconds or math.inf, evaluations
 
     def __enter__(self) -> Self:
-        self._compiling, self._began = event.TimingListener(), time.perf_counter()
+        self._compiling = event.TimingListener()
         event.register(_COMPILING, self._compiling)
+        self._clock.start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -26,4 +29,4 @@ class Budget:
     @property
     def seconds_left(self) -> float:
         compiling = self._compiling.duration if self._compiling.done else 0.0
-        return self.seconds - (time.perf_counter() - self._began - compiling)
+        return self.seconds - (self._clock.elapsed - compiling)

@@ -47,7 +47,7 @@ def call(functions: Sequence[Function], number: int, *operands: Term) -> Term:
         with np.errstate(all="ignore"):
             value = float(function.meaning(*np.array(operands)))
         return value if np.isfinite(value) else 1.0
-    name = function.name if function == FUNCTIONS.get(function.name) else None
+    name = function.name if function.built_in else None
     if name not in ("add", "sub", "mul", "div"):
         return (number, *operands)
     if isinstance(b, float) and name != "div":

@@ -48,7 +48,7 @@ def fit_program(
                 finished.append(_finish(growths[k].best.terms, *sample, rest))
 
     try:
-        with Budget(budget.evaluations, SEARCH_SHARE * budget.seconds) as search:
+        with Budget(SEARCH_SHARE * budget.seconds, budget.evaluations) as search:
             for y in ys:
                 if not growths or search.seconds_left >= search.seconds / 2:
                     sample = _sample(whole, y, SEARCH_ROWS, rng)

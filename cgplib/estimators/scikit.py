@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -44,14 +43,17 @@ class _Estimator(BaseEstimator):
 
     def _budget(self) -> Budget:
         evaluations, seconds = self.max_evaluations, self.max_seconds
-        if seconds is not None and not (isinstance(seconds, Real) and seconds > 0):
-            raise ValueError(f"max_seconds must be above 0, not {seconds!r}")
         if evaluations is None:
-            return Budget(math.inf, seconds) if seconds else Budget(DEFAULT_EVALUATIONS, math.inf)
+            return Budget(seconds, math.inf if seconds else DEFAULT_EVALUATIONS)
         if isinstance(evaluations, float) and evaluations.is_integer():
             evaluations = int(evaluations)
         checks.whole_number("max_evaluations", evaluations, 0)
-        return Budget(evaluations, seconds or math.inf)
+        return Budget(seconds, evaluations)
+
+    def _validated(self, X: Any, y: Any, **options: Any) -> tuple[np.ndarray, np.ndarray]:
+        checks.nothing_missing("X", X)
+        checks.nothing_missing("y", y)
+        return validate_data(self, X, y, dtype=np.float64, **options)
 
     def _fit(self, X: np.ndarray, ys: Iterable[np.ndarray], outputs: Iterable[str]) -> Self:
         self.__dict__.pop("program_", None)  # an earlier one would not fit the new columns
@@ -74,6 +76,7 @@ class _Estimator(BaseEstimator):
 
     def _outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "program_")
+        checks.nothing_missing("X", X)
         return self.program_(validate_data(self, X, reset=False, dtype=np.float64))
 
 
@@ -99,7 +102,7 @@ class CGPRegressor(RegressorMixin, _Estimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         name = column_names(y, None, 1, "y") if hasattr(y, "name") else ("y",)
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        X, y = self._validated(X, y, y_numeric=True)
         return self._fit(X, [checks.table("y", y)[:, 0]], name)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -114,7 +117,7 @@ class CGPClassifier(ClassifierMixin, _Estimator):
     """
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, dtype=np.float64)
+        X, y = self._validated(X, y)
         check_classification_targets(y)
         classes, positions = np.unique(y, return_inverse=True)
         if len(classes) < 2:

@@ -14,7 +14,6 @@ from functools import cache
 from typing import Any
 
 from cgplib.functions import Function
-from cgplib.io.own_functions import is_own
 from cgplib.io.straight_line import Names, Steps, comments
 from cgplib.terms import Term, is_call, parts
 
@@ -54,7 +53,7 @@ def term(function: Function, operands: list[Term]) -> Term:
                 return name, *map(build, node.args)
         return node.value
 
-    return (function, *operands) if is_own(function) else build(_parsed(function))
+    return build(_parsed(function)) if function.built_in else (function, *operands)
 
 
 @cache
@@ -70,7 +69,7 @@ def equations(steps: Steps) -> tuple[list[str], list[Equation], list[str]]:
     reads = Counter(steps.outputs)
     for _, function, operands in steps.steps:
         for k, slot in enumerate(operands):
-            reads[slot] += 1 if is_own(function) else function.template.count(f"{{{k}}}")
+            reads[slot] += function.template.count(f"{{{k}}}") if function.built_in else 1
     terms: dict[int, Term] = dict(enumerate(inputs))
     terms |= {slot: float(number) for slot, number in steps.numbers.items()}
     output_at = dict(zip(steps.outputs[::-1], outputs[::-1], strict=True))

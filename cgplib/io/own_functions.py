@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import math
 import re
 import textwrap
 from collections.abc import Callable
@@ -12,12 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from cgplib.functions import FUNCTIONS, Function
+from cgplib.functions import Function
 from cgplib.program import Interface, Program
-
-
-def is_own(function: Function) -> bool:
-    return function != FUNCTIONS.get(function.name)
 
 
 def alone(function: Function, fallback: float) -> Program:
@@ -29,7 +26,7 @@ def alone(function: Function, fallback: float) -> Program:
 
 def gate_template(gate: Function) -> str:
     """A gate in terms of & | ^ ~. A user's own is worked out from its truth table."""
-    return _logic(gate.truth_table(), 0) if is_own(gate) else gate.template
+    return gate.template if gate.built_in else _logic(gate.truth_table(), 0)
 
 
 def _logic(table: list[bool], operand: int) -> str:
@@ -52,21 +49,21 @@ def _logic(table: list[bool], operand: int) -> str:
 
 def definition(function: Callable, title: str, name: str, within: tuple = ()) -> list[str]:
     """Lines that define `name()`, which gives the function, with all that it uses kept inside."""
-    function = getattr(function, "py_func", function)
+    jitted, function = hasattr(function, "py_func"), getattr(function, "py_func", function)
     node = _source(function, title)
     seen = inspect.getclosurevars(function)
     scope = {**function.__globals__, **seen.nonlocals}
-    parts = list(ast.walk(node))
     lines = []
-    used = {part.id for part in parts if isinstance(part, ast.Name)}
+    used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
     for word in sorted(used.intersection(scope).difference(function.__code__.co_varnames)):
         value = getattr(scope[word], "py_func", scope[word])
         if inspect.isfunction(value) and value not in (function, *within):
-            lines += definition(value, title, word, (function, *within))
+            lines += definition(scope[word], title, word, (function, *within))
             lines.append(f"{word} = {word}()")
+        elif jitted and (value is math or getattr(value, "__module__", None) == "math"):
+            lines.append(f"{word} = {_never_raising(value, node)}")
         elif not inspect.isfunction(value):
-            members = {part.attr for part in parts if isinstance(part, ast.Attribute)}
-            lines += _binding(word, value, members, title)
+            lines += _binding(word, value, title)
     lines += [*ast.unparse(node).splitlines(), f"return {node.name}"]
     return [f"def {name}():", *(f"    {line}" for line in lines)]
 
@@ -93,15 +90,12 @@ def _source(function: Callable, title: str) -> ast.FunctionDef:
     return node
 
 
-def _binding(name: str, value: Any, members: set[str], title: str) -> list[str]:
+def _binding(name: str, value: Any, title: str) -> list[str]:
     """Lines that give a name the value that it has where the user's function was defined."""
-    if isinstance(value, ModuleType) and value.__name__ == "math":
-        fields = (f"{k}={_from_math(k)}" for k in sorted(members) if hasattr(value, k))
-        return [f"{name} = __import__('types').SimpleNamespace({', '.join(fields)})"]
     if isinstance(value, ModuleType):
         return [f"import {value.__name__} as {name}"]
     if getattr(value, "__module__", None) == "math":
-        return [f"{name} = {_from_math(value.__name__)}"]
+        return [f"from math import {value.__name__} as {name}"]
     if getattr(np, getattr(value, "__name__", ""), np) is value:
         return [f"from numpy import {value.__name__} as {name}"]
     if isinstance(value, int | float | tuple | np.generic | np.ndarray):
@@ -110,7 +104,15 @@ def _binding(name: str, value: Any, members: set[str], title: str) -> list[str]:
     raise ValueError(f"the function {title} uses {name}, which cannot be written out")
 
 
+def _never_raising(value: Any, user: ast.AST) -> str:
+    """`math`, or a function of it. In a jitted helper, math.log(0) is infinite as NumPy's is."""
+    if value is math:
+        used = {part.attr for part in ast.walk(user) if isinstance(part, ast.Attribute)}
+        fields = (f"{name}={_from_math(name)}" for name in sorted(used) if hasattr(math, name))
+        return f"__import__('types').SimpleNamespace({', '.join(fields)})"
+    return _from_math(value.__name__)
+
+
 def _from_math(name: str) -> str:
-    """Compiled, math.log(0) gives infinity as NumPy's does. Python's own would raise an error."""
     whole = name in ("floor", "ceil", "trunc")  # NumPy's give floats, which cannot be indices
     return f"np.{name}" if hasattr(np, name) and not whole else f"__import__('math').{name}"

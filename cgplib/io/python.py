@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from cgplib.io.own_functions import definition, gate_template, is_own
+from cgplib.io.own_functions import definition, gate_template
 from cgplib.io.straight_line import Steps, comments
 
 _FINITE = '''
@@ -64,7 +64,7 @@ def to_python(program: Any, notes: Iterable[str] = ()) -> str:
     for k, function in enumerate(steps.functions):
         if not real:
             templates[function] = gate_template(function)
-        elif is_own(function):
+        elif not function.built_in:
             source = "\n".join(definition(function.meaning, function.name, f"own{k}"))
             helpers += [_EACH] * (_EACH not in helpers)
             helpers.append(f"\n\n{source}\n\n\nown{k} = each(own{k}())\n")

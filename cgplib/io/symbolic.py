@@ -13,7 +13,7 @@ import sympy
 
 from cgplib.functions import Function
 from cgplib.io.formulas import ALWAYS_FINITE, equations
-from cgplib.io.own_functions import alone, is_own
+from cgplib.io.own_functions import alone
 from cgplib.io.straight_line import Steps
 from cgplib.terms import Term, is_call
 
@@ -99,7 +99,7 @@ def to_sympy(program: Any, protected: bool = True) -> Equations:
     inputs, lines, outputs = equations(steps)
     own = {
         function: _own(function, fallback, k)
-        for k, function in enumerate(filter(is_own, steps.functions))
+        for k, function in enumerate(each for each in steps.functions if not each.built_in)
     }
 
     def build(part: Term) -> Any:

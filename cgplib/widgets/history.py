@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class GenotypePanel(Panel):
         self,
         title: str,
         problem: Problem,
-        start: Genotype | Representation,
+        start: Any,  # a genotype, a program that has one, or settings
         kind: type,
         seed: int,
     ) -> None:

@@ -228,6 +228,19 @@ def test_bad_settings_are_named(setting, message):
         regressor(**setting).fit(X, A)
 
 
+def test_masked_cells_and_missing_dates_are_not_taken_for_numbers():
+    masked = np.ma.masked_greater(X, 4.9)
+    dates = np.array([["2020-01-01"], ["NaT"], ["2020-01-03"]], "datetime64[D]")
+    for action in (
+        lambda: regressor().fit(masked, A),
+        lambda: regressor().fit(X, masked[:, 0]),
+        lambda: classifier().fit(dates, [0, 1, 1]),
+        lambda: regressor(0).fit(X, A).predict(masked),
+    ):
+        with pytest.raises(ValueError, match="missing values"):
+            action()
+
+
 def test_two_classes_go_by_the_sign():
     rows, inner = datasets.make_circles(400, noise=0.08, factor=0.5, random_state=0)
     rows, labels = rows * [1000, 0.01] + 50, np.where(inner, "in", "out")

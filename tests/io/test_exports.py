@@ -266,6 +266,7 @@ def test_an_own_function_that_raises_gives_the_fallback(by_hand):
     rows = np.array([[3.0, 0], [-7, 4]])
     expected = [[-9, 6], [1, -9]]
     assert interpret(program, rows).tolist() == from_python(program)(rows).tolist() == expected
+    assert program(rows).tolist() == from_sympy(program, rows).tolist() == expected
 
 
 def test_what_cannot_be_exported_is_refused_and_writes_nothing(by_hand, tmp_path):

@@ -69,6 +69,16 @@ def test_every_kind_of_run_saved_as_version_1_still_loads(name):
     assert cgp.evolve(run.problem, start=run, max_generations=1).generations == 4
 
 
+def test_a_version_1_file_opens_though_its_primitive_raises_on_some_rows():
+    def modulo(a, b):
+        return float(int(a) % int(b))
+
+    path = Path(__file__).with_name("version_1") / "raising.json"
+    assert cgp.load(path, [modulo])([[7, 4]]).tolist() == [[3]]
+    with pytest.raises(ValueError, match="'modulo' no longer gives"):
+        cgp.load(path, {"modulo": lambda a, b: float(int(a) // int(b))})
+
+
 def cube(x):
     return x * x * x
 

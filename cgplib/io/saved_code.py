@@ -1,0 +1,68 @@
+"""A user's code is never saved, so a file holds what it can be known by."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+import inspect
+from collections.abc import Iterator
+from contextlib import suppress
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from cgplib.functions import Function
+from cgplib.io.own_functions import alone
+from cgplib.io.saved_kinds import is_known
+from cgplib.program import Interface
+from cgplib.representations import Genotype
+
+NO_VALUE = -0.123  # in a sample, where a primitive raises an error or is not finite
+OFFSPRING = 200  # by which a user's operator is known again
+
+
+def name_of(own: Any) -> str:
+    name = getattr(own, "__name__", None) or getattr(own, "name", type(own).__name__)
+    return str(name).strip("<>")
+
+
+def arguments_of(own: Any) -> int | None:
+    """It tells two lambdas apart, such as an operator and a fitness function."""
+    function = getattr(own, "py_func", own)
+    return function.__code__.co_argcount if inspect.isfunction(function) else None
+
+
+def own_parts(value: Any) -> Iterator[Any]:
+    """A user's functions and objects, out of whatever holds them: an Operator, a CGP, a problem."""
+    if isinstance(value, Genotype):
+        value = value.representation
+    if is_known(value) or isinstance(value, Interface):
+        value = [getattr(value, field.name) for field in dataclasses.fields(value) if field.init]
+    if isinstance(value, tuple | list):
+        for item in value:
+            yield from own_parts(item)
+    elif isinstance(value, Function):
+        yield from [] if value.built_in else [value]
+    elif not isinstance(value, str | Real | np.generic | np.ndarray | None):
+        yield value
+
+
+def sample_of(function: Function) -> list[float]:
+    """What a user's primitive gives on fixed rows, so that an edit to it is noticed."""
+    if function.kind == "boolean":
+        return list(map(float, function.truth_table()))
+    values = [0, 1e-12, -1e-4, 0.3, -0.7, 1, -1, 2.5, -6, 40, -300, 1e4, -1e7]
+    picks = np.arange(3 * len(values))[:, None]
+    picks = picks + picks // len(values) * 3 * np.arange(function.arity)
+    return alone(function, NO_VALUE)(np.take(values, picks, mode="wrap")).ravel().tolist()
+
+
+def offspring_of(genotype: Genotype) -> str:
+    """A digest of what a user's operator makes from fixed seeds, so that an edit is noticed."""
+    digest = hashlib.sha256()
+    for seed in range(OFFSPRING):
+        with suppress(Exception):  # an operator that fails now and then must not cost the run
+            genotype = genotype.mutated(seed)
+        digest.update(genotype.genes.astype("<u4").tobytes())
+    return digest.hexdigest()[:16]

@@ -10,6 +10,7 @@ import math
 import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from cgplib.representations import Genotype
 from cgplib.search.run import Run
 
 FORMAT, VERSION = "cgplib", 1
+PLAIN = "biufMmS"  # the kinds of array whose bytes say all: numbers, and dates or bytes as labels
 
 
 def _checksum(document: dict) -> str:
@@ -58,7 +60,7 @@ def _encode(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return [_encode(item) for item in value]
     if isinstance(value, np.ndarray):
-        if value.dtype.kind not in "biuf":
+        if value.dtype.kind not in PLAIN:
             return {"type": "labels", "values": _encode(value.tolist())}
         data = base64.b64encode(zlib.compress(value.tobytes(), 1)).decode()
         return {"type": "array", "dtype": value.dtype.str, "shape": value.shape, "data": data}
@@ -132,6 +134,8 @@ class _Reader:
             case "float":
                 return float(fields["value"])
             case "labels":
+                if not all(isinstance(label, str | Real) for label in fields["values"]):
+                    raise ValueError("labels must be text or numbers")
                 return np.array(fields["values"])
             case "array":
                 return _array(**fields)
@@ -179,8 +183,10 @@ class _Reader:
 
 
 def _array(dtype: str, shape: tuple[int, ...], data: str) -> np.ndarray:
-    if np.dtype(dtype).kind not in "biuf":
+    if np.dtype(dtype).kind not in PLAIN:
         raise ValueError(f"an array must hold numbers, not {dtype!r}")
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = zlib.decompressobj().decompress(base64.b64decode(data), size + 1)
+    if np.dtype(dtype) == bool and raw.strip(b"\0\1"):
+        raise ValueError("an array of bits must hold only 0 and 1")
     return np.frombuffer(raw, dtype).reshape(shape).copy()

@@ -72,7 +72,7 @@ def checked(thing: Any) -> Any:
         most = 1 + MAX_STEPS // (1 + len(thing.instructions))
         checks.whole_number("passes", thing.passes, 1, most)
         thing.code()
-        return thing
+        return dataclasses.replace(thing, genotype=None)
     if not isinstance(thing, Run):
         raise ValueError("its content is neither a Run nor a Program")
     _check_run(thing)

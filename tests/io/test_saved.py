@@ -115,6 +115,13 @@ def test_a_users_operator_and_fitness(tmp_path):
         assert ends[0] == ends[1]
 
 
+@pytest.mark.parametrize("labels", [np.array([1, 2], "datetime64[D]"), np.array([b"a", b"bc"])])
+def test_classes_that_are_dates_or_bytes(tmp_path, labels):
+    problem = problems.classification(X, np.tile(labels, 6))
+    cgp.save(cgp.evolve(problem, seed=1, max_generations=1), tmp_path / "run.json")
+    assert np.array_equal(cgp.load(tmp_path / "run.json").problem.classes, labels)
+
+
 def test_a_program_alone(tmp_path):
     program = cgp.DCG().random(problems.mexican_hat(), 1).program
     cgp.export(program, tmp_path / "program.json")
@@ -156,6 +163,8 @@ def test_a_damaged_or_foreign_file_is_refused(file):
         ("ECGP", "content.search", 3, "Run.search"),
         ("ECGP", "content.population", [1], "Run.population"),
         ("ECGP", "content.problem.care", None, "TruthTable.care"),
+        ("ECGP", "content.problem.care", np.full((128, 1), 7, "u1").view(bool), "only 0 and 1"),
+        ("labels", "content.problem.classes.values", ["a", None, "c"], "text or numbers"),
         ("ECGP", "content", 3, "neither a Run nor a Program"),
         ("ECGP", "interface.inputs", list(range(7)), "Interface.inputs"),
         ("LGP", "content.genotype.representation.mutation.probability", 0.5, "differ in repr"),

@@ -9,7 +9,7 @@ dependencies:
   - cloudpickle>=3
   - filelock>=3.15
   - ipywidgets>=8.1
-  - jinja2>=3.1
+  - jinja2>=3.1.2
   - jupyterlab>=4.2
   - matplotlib>=3.9,<3.13
   - numba>=0.65,<0.69

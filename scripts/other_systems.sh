@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Recomputes a sample of the records on ARM Linux (emulated by QEMU) or on Windows (by Wine).
 #
-#     scripts/other_systems.sh arm
 #     scripts/other_systems.sh windows
-#     scripts/other_systems.sh windows -c "import cgplib"    # any other arguments for Python
+#     scripts/other_systems.sh arm
+#     scripts/other_systems.sh arm -m cgplib.papers.recheck --experiments 5   # Python's arguments
 #
 # It runs on x86-64 Debian, and needs uv, micromamba and
 #     apt-get install qemu-user-static libc6-arm64-cross wine

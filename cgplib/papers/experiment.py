@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -47,7 +46,7 @@ def compute(
 
 
 def with_programs(records: pd.DataFrame, settings: dict[str, Any], fresh: bool) -> pd.DataFrame:
-    """Records as `repeat` returns them. The interpreter checks fresh ones, and all solutions."""
+    """Records as `repeat` returns them. The plain interpreter must confirm `fresh` ones exactly."""
     programs: list[Program] = []
     for run in records.itertuples():
         if "genes" not in records:
@@ -56,11 +55,9 @@ def with_programs(records: pd.DataFrame, settings: dict[str, Any], fresh: bool) 
         problem = settings["problem"].for_seed(run.seed)
         genes = np.array(run.genes.split(), dtype=int)
         programs.append(settings["representation"].genotype(problem, genes).program)
-        if run.solved or fresh:
+        if fresh:
             error, solved = problem.verify(programs[-1])
-            if solved != run.solved or not math.isclose(
-                error, run.error, rel_tol=1e-4, abs_tol=1e-6
-            ):
+            if (error, solved) != (run.error, run.solved):
                 raise RuntimeError(
                     f"the run with seed {run.seed} is recorded as {run.stop_reason} with an error "
                     f"of {run.error!r}, but the plain interpreter finds {error!r}"

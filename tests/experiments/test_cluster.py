@@ -47,6 +47,7 @@ def test_a_study_gets_the_records_that_threads_get(client, tmp_path, monkeypatch
         monkeypatch.setenv("CGPLIB_RUN_CACHE", str(tmp_path / str(bool(scheduler))))
         study = Study("beyond/cluster", runs=6, scheduler=scheduler)
         tables.append(study.repeat("parity", PARITY, SMALL).drop(columns="seconds"))
+    study._client.close()
     assert tables[0].equals(tables[1])
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 6
 

@@ -1,3 +1,4 @@
+import math
 import shutil
 from pathlib import Path
 
@@ -139,9 +140,13 @@ def test_only_unfinished_runs_are_made_and_each_name_has_its_own_seeds(computed)
     assert not set(Study(SECTION, runs=5).repeat("b", PARITY, SMALL).seed) & set(more.seed)
 
 
-def test_a_false_solution_is_caught(home, monkeypatch):
+@pytest.mark.parametrize(
+    "wrong",
+    [lambda row: {"solved": True}, lambda row: {"error": math.nextafter(row["error"], 0)}],
+)
+def test_any_difference_from_the_interpreter_is_an_error(home, monkeypatch, wrong):
     to_record = experiment.to_record
-    monkeypatch.setattr(experiment, "to_record", lambda row: to_record(row) | {"solved": True})
+    monkeypatch.setattr(experiment, "to_record", lambda row: to_record(row) | wrong(row))
     with pytest.raises(RuntimeError, match="plain interpreter"):
         Study(SECTION, runs=2).repeat("a", PARITY, SMALL, max_evaluations=5)
 

@@ -14,7 +14,7 @@ ALL: Shortcuts = frozenset(
         "hints",
         "score_memory",
         "early_exit",
-        "flat_modules",
+        "incremental_decoding",
         "link_filter",
     }
 )

@@ -18,7 +18,8 @@ from cgplib.accelerators.small_tables import (
     wrong_bits,
 )
 from cgplib.engine import Kernel, State, kernel
-from cgplib.engine.instructions import call_llvm, repeat
+from cgplib.engine.compiling import cpu
+from cgplib.engine.instructions import call_llvm, pick, repeat
 from cgplib.engine.spans import LINE, WORD, aligned, data_of
 from cgplib.program import Interface
 from cgplib.program.code import SCORE_ALL
@@ -28,9 +29,9 @@ GENE = ir.IntType(32)
 
 
 def four_scorer(
-    interface: Interface, capacity: int, words: tuple[np.ndarray, ...]
+    interface: Interface, capacity: int, words: tuple[np.ndarray, ...], count: int
 ) -> Kernel | None:
-    """A SCORE_ALL kernel for codes of one length, in rows of whole cache lines, if they fit."""
+    """A SCORE_ALL kernel for so many codes of one length, if they are short enough."""
     width, slots = 1 if len(words[0]) == 1 else MAX_WORDS, interface.terminals + capacity
     fits = slots * FOUR * width < 2**16 and len(interface.functions) < 64
     if 3 * capacity > WORTH_PRUNING or not fits:
@@ -46,34 +47,38 @@ def four_scorer(
         # For each term, a bit for each gate that has it, counted from the top.
         users=(gate_terms(interface.functions).T & bits).sum(axis=1).view(np.int64),
     )
-    return Kernel(_scorer(width, is_and_or(interface)), circuits, SCORE_ALL)
+    score_four = Kernel(_scorer(width, is_and_or(interface)), circuits, SCORE_ALL)
+    return score_four if count <= FOUR else Kernel(_in_fours, State(score=score_four), SCORE_ALL)
+
+
+@kernel
+def _in_fours(state: State, codes: np.ndarray, scores: np.ndarray, to_beat: float) -> None:
+    for first in range(0, len(codes), FOUR):
+        state.score(codes[first : min(first + FOUR, len(codes))], scores[first:], to_beat)
 
 
 @cache
 def _scorer(width: int, and_or: bool) -> kernel:
-    def score_all(circuits: State, codes: np.ndarray, scores: np.ndarray, to_beat: float) -> None:
-        values, genes, outputs = circuits.values, circuits.genes, len(circuits.wanted)
+    def score_four(circuits: State, codes: np.ndarray, scores: np.ndarray, to_beat: float) -> None:
+        values, genes, end = circuits.values, circuits.genes, len(codes) - 1
         users = circuits.users[0], circuits.users[1], circuits.users[2], circuits.users[3]
-        last, end = codes[0, 0] - outputs, len(codes) - 1
-        for first in range(0, len(codes), FOUR):
-            a, b = codes[first], codes[min(first + 1, end)]
-            c, d = codes[min(first + 2, end)], codes[min(first + 3, end)]
-            needed = 0
-            for at in range(last, last + outputs):
-                needed = max(needed, a[at], b[at], c[at], d[at])
-            for at in range(0, last, LINE):
-                _interleave(width, (a, b, c, d), genes, at)
-            for slot in range(circuits.terminals, needed + 1):  # no later node can be active
-                at = 1 + 3 * (slot - circuits.terminals)
-                _apply_gates(width, and_or, values, slot, genes, at, users, circuits.terms)
-            for lane in range(min(FOUR, len(codes) - first)):
-                wrong = 0
-                for k in range(outputs):
-                    slot = codes[first + lane, last + k]
-                    wrong += wrong_bits(circuits, k, slot, lane * width, width)
-                scores[first + lane].error, scores[first + lane].solved = wrong, wrong == 0
+        four = codes[0], codes[min(1, end)], codes[min(2, end)], codes[end]
+        last, needed = codes[0, 0] - len(circuits.wanted), 0
+        for k, _ in enumerate(circuits.wanted):
+            for lane in range(FOUR):
+                needed = pick(four[lane][last + k] > needed, four[lane][last + k], needed)
+        for line in range((last + LINE - 1) // LINE):
+            _interleave(width, four, genes, line * LINE)
+        for node in range(needed + 1 - circuits.terminals):  # no later node can be active
+            slot, at = circuits.terminals + node, 1 + 3 * node
+            _apply_gates(width, and_or, values, slot, genes, at, users, circuits.terms)
+        for lane, code in enumerate(codes):
+            wrong = 0
+            for k, slot in enumerate(code[last : code[0]]):
+                wrong += wrong_bits(circuits, k, slot, lane * width, width)
+            scores[lane].error, scores[lane].solved = wrong, wrong == 0
 
-    return kernel(score_all, f"{width} {and_or}")
+    return kernel(score_four, f"{width} {and_or}")
 
 
 def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
@@ -133,33 +138,37 @@ def _apply_gates(
             quads = builder.bitcast(builder.gep(rows, [gene(k, lane)]), quad.as_pointer())
             return builder.load(builder.gep(quads, [WORD(lane * width // 4)]), align=8)
 
-        def blended(k: int) -> Any:
+        def joined(k: int) -> Any:
             a, b, c, d = (load(k, lane) for lane in range(FOUR))
-            ab, cd = _shuffle(builder, a, b, [0, 5, 2, 7]), _shuffle(builder, c, d, [0, 5, 2, 7])
-            return _shuffle(builder, ab, cd, [0, 1, 6, 7])
+            pairs, whole = ([0, 5, 2, 7], [0, 1, 6, 7]) if width == 1 else (range(8), range(16))
+            ab, cd = _shuffle(builder, a, b, [*pairs]), _shuffle(builder, c, d, [*pairs])
+            return _shuffle(builder, ab, cd, [*whole])
 
-        def each_mask(term: int) -> Any:
+        def joined_mask(term: int) -> Any:
             # Each word's gate comes down to its lowest bits, which are all that a rotation uses.
-            shifts = quad([16 * lane + 2 for lane in range(FOUR)])
-            gates = builder.lshr(repeat(builder, builder.load(instruction), FOUR), shifts)
-            bits = repeat(builder, builder.extract_value(args[6], term), FOUR)
-            rotated = call_llvm(builder, "fshl.v4i64", bits, bits, gates)
-            return builder.ashr(rotated, quad([63] * FOUR))
+            size, row = FOUR * width, ir.VectorType(WORD, FOUR * width)
+            shifts = row([word // width * 16 + size.bit_length() - 1 for word in range(size)])
+            gates = builder.lshr(repeat(builder, builder.load(instruction), size), shifts)
+            bits = repeat(builder, builder.extract_value(args[6], term), size)
+            rotated = call_llvm(builder, f"fshl.v{size}i64", bits, bits, gates)
+            return builder.ashr(rotated, row([63] * size))
 
         def own_mask(lane: int, term: int) -> Any:
             table = builder.gep(data_of(builder, args[7], ir.IntType(16)), [gene(0, lane)])
             word = builder.gep(builder.bitcast(table, WORD.as_pointer()), [WORD(term)])
             return repeat(builder, builder.load(word), 4)
 
-        if width == 1:  # one vector holds all four circuits
-            operands: list = [(blended(1), blended(2), each_mask)]
+        if width == 1 or "+avx512f" in cpu():  # a vector holds more than one circuit
+            operands: list = [(joined(1), joined(2), joined_mask)]
         else:
             operands = [(load(1, k), load(2, k), partial(own_mask, k)) for k in range(FOUR)]
         results = [gate_of(builder, x, y, mask, and_or.literal_value) for x, y, mask in operands]
         first = builder.gep(rows, [builder.mul(args[3], WORD(FOUR * width))])
         for k, result in enumerate(results):
             builder.store(
-                result, builder.gep(builder.bitcast(first, quad.as_pointer()), [WORD(k)]), align=8
+                result,
+                builder.gep(builder.bitcast(first, result.type.as_pointer()), [WORD(k)]),
+                align=8,
             )
         return context.get_dummy_value()
 

@@ -43,6 +43,20 @@ def take_hint(listing: State, hint: np.ndarray) -> None:
     hint[0] = kept
 
 
+@inline
+def try_in_place(listing: State, node: np.ndarray, name: int, count: int) -> bool:
+    """List a node as the next instruction, if all its operands have slots."""
+    target, highest = instruction(listing, listing.code, count), 0
+    target[0] = node[0]
+    for k in range(1, listing.stride):
+        target[k] = slot = listing.slots[node[k]]
+        highest |= slot
+    if highest == UNSEEN:
+        return False
+    listing.slots[name], listing.names[count] = listing.terminals + count, name
+    return True
+
+
 def hinted(listing: State, score: Kernel, shortest: int = 0) -> Kernel:
     """Prunes code of more than `shortest` genes, and passes it on to `score`."""
     state = State(listing=listing, hint=no_hint(listing), score=score, shortest=shortest)
@@ -57,16 +71,10 @@ def _prune(listing: State, hint: np.ndarray, code: np.ndarray) -> None:
         if address >= end:
             break
         node = instruction(listing, code, address - listing.terminals)
-        target, surprised = instruction(listing, listing.code, count), False
-        target[0] = node[0]
-        for k in range(1, listing.stride):
-            target[k] = slot = listing.slots[node[k]]
-            surprised |= slot == UNSEEN
-        if surprised:
-            count = visit_node(listing, listing, code, address, count)
-        else:
-            listing.slots[address], listing.names[count] = listing.terminals + count, address
+        if try_in_place(listing, node, address, count):
             count += 1
+        else:
+            count = visit_node(listing, listing, code, address, count)
     visit_outputs(listing, code, count)
 
 
@@ -76,6 +84,9 @@ def _score(state: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]
         return state.score(code, to_beat)
     _prune(state.listing, state.hint, code)
     error, solved = state.score(state.listing.code, to_beat)
-    if error <= to_beat < np.inf:  # it may well be the next parent
+    # It may well be the next parent. One that ties and needed nothing new is mostly the same.
+    if error <= to_beat < np.inf and (
+        error < to_beat or state.listing.written.count > state.hint[0]
+    ):
         take_hint(state.listing, state.hint)
     return error, solved

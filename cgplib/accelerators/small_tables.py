@@ -14,7 +14,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from cgplib.engine import Kernel, State, inline, kernel
-from cgplib.engine.instructions import count_ones, repeat
+from cgplib.engine.instructions import count_ones, pick, repeat
 from cgplib.engine.spans import WORD, aligned, data_of
 from cgplib.functions import Function
 from cgplib.program import Interface
@@ -40,11 +40,9 @@ _built_in = cache(_terms)
 
 def gate_of(builder: Any, x: Any, y: Any, mask: Callable[[int], Any], and_or: bool) -> Any:
     """Any gate, from the mask for each of its terms: there is no branch for the CPU to guess."""
-    if and_or:  # AND, NAND, OR and NOR differ only in what they invert, so two masks do
-        inverted = mask(1)
-        both = builder.and_(builder.xor(x, inverted), builder.xor(y, inverted))
-        return builder.xor(both, builder.xor(inverted, mask(3)))
-    with_x, without_x = (builder.xor(builder.and_(y, mask(t)), mask(t + 1)) for t in (0, 2))
+    # AND, NAND, OR and NOR all have the first term, and the next two together: two masks do.
+    with_x = builder.xor(y if and_or else builder.and_(y, mask(0)), mask(1))
+    without_x = builder.xor(builder.and_(y, mask(1 if and_or else 2)), mask(3))
     return builder.xor(builder.and_(x, with_x), without_x)
 
 
@@ -90,7 +88,9 @@ def gate_tables(
 def gate_scorer(interface: Interface, capacity: int, words: tuple[np.ndarray, ...]) -> Kernel:
     width = 1 if len(words[0]) == 1 else MAX_WORDS
     tables = gate_tables(interface, words, interface.terminals + capacity, width)
-    return Kernel(_scorer(width, False), State(terminals=interface.terminals, **tables), SCORE)
+    return Kernel(
+        _scorer(width, is_and_or(interface)), State(terminals=interface.terminals, **tables), SCORE
+    )
 
 
 @inline
@@ -108,14 +108,14 @@ def _scorer(width: int, and_or: bool) -> kernel:
     def score(circuit: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]:
         outputs, needed = code[code[0] - len(circuit.wanted) : code[0]], 0
         for slot in outputs:
-            needed = max(needed, slot + 1)
+            needed = pick(slot < needed, needed, slot + 1)
         for node in range(needed - circuit.terminals):  # no later node can be active
             gate, a, b = code[1 + 3 * node], code[2 + 3 * node], code[3 + 3 * node]
             out, terms = circuit.terminals + node, circuit.terms[4 * gate :]
             apply_gate(width, and_or, circuit.values, out, a, b, terms)
         wrong = 0
-        for k in range(len(outputs)):
-            wrong += wrong_bits(circuit, k, outputs[k], 0, width)
+        for k, slot in enumerate(outputs):
+            wrong += wrong_bits(circuit, k, slot, 0, width)
         return float(wrong), wrong == 0
 
     return kernel(score, f"{width} {and_or}")

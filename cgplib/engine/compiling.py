@@ -36,6 +36,12 @@ def _sources(*patterns: str) -> str:
 SOURCE_KEY = _sources("functions.py", *(f"{folder}/**/*.py" for folder in _CORE))
 
 
+def cpu() -> str:
+    """The name and features of the CPU that numba compiles for."""
+    name, features = numba.config.CPU_NAME or binding.get_host_cpu_name(), numba.config.CPU_FEATURES
+    return f"{name} {binding.get_host_cpu_features().flatten() if features is None else features}"
+
+
 class helper:
     """A function that kernels call. Called from Python, it runs as Python."""
 
@@ -109,11 +115,10 @@ class kernel:
         numba names its cache files after the function. Under such a name they are never stale,
         and two processes that compile at once can only write the same thing.
         """
-        folder, config = self.py_func.__module__.split(".")[1:2], numba.config
+        folder = self.py_func.__module__.split(".")[1:2]
         code = SOURCE_KEY, _sources(*(f"{name}/*.py" for name in folder)), self._variant, kinds
-        cpu = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-        chosen = config.CPU_NAME, config.CPU_FEATURES, config.BOUNDSCHECK
-        return _digest(map(str, (*code, *cpu, *chosen, numba.__version__, np.__version__)))
+        compiler = cpu(), numba.config.BOUNDSCHECK, numba.__version__, np.__version__
+        return _digest(map(str, (*code, *compiler)))
 
 
 def _argument(value: Any) -> tuple[types.Type, Any]:

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from cgplib.engine.spans import WORD, data_of
+from cgplib.engine.spans import LINE, WORD, data_of
 
 LANES = 8  # running sums in `add_to_lanes`; part of the result's definition, on any CPU
 
@@ -41,6 +41,16 @@ def lowest_one(typing: Any, word: Any) -> Any:
 
 
 @intrinsic
+def remainder(typing: Any, number: Any, divisor: Any) -> Any:
+    """number % divisor, for numbers from 0 to 2**32 - 1."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.urem(*(builder.trunc(x, ir.IntType(32)) for x in args)), WORD)
+
+    return types.int64(types.int64, types.int64), generate
+
+
+@intrinsic
 def pick(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     """One of two integers, chosen without a branch: for conditions that no CPU could guess."""
 
@@ -59,6 +69,22 @@ def move(typing: Any, source: Any, target: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         old, new = (data_of(builder, span, ir.IntType(32)) for span in args[:2])
         cgutils.raw_memmove(builder, new, old, args[2], 4)
+        return context.get_dummy_value()
+
+    return types.none(source, target, types.int64), generate
+
+
+@intrinsic
+def copy_line(typing: Any, source: Any, target: Any, at: Any) -> Any:
+    """target[at : at + LINE] = source[at : at + LINE], for 32-bit numbers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        line = ir.VectorType(ir.IntType(32), LINE)
+        old, new = (
+            builder.gep(data_of(builder, span, line.element), [args[2]]) for span in args[:2]
+        )
+        values = builder.load(builder.bitcast(old, line.as_pointer()), align=4)
+        builder.store(values, builder.bitcast(new, line.as_pointer()), align=4)
         return context.get_dummy_value()
 
     return types.none(source, target, types.int64), generate

@@ -50,4 +50,4 @@ def uniform(rng: np.ndarray) -> float:
 
 @inline
 def chance(rng: np.ndarray, probability: float) -> bool:
-    return uniform(rng) < probability
+    return two_draws(rng)[0] < np.int64(probability * 2.0**32)

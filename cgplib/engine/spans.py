@@ -183,7 +183,11 @@ def _iternext(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     result.second = more = builder.icmp_signed("<", index, builder.extract_value(span, [1, 0]))
     with builder.if_then(more):
         result.first = _item(context, builder, signature.args[0].span, span, [index])
-        builder.store(builder.add(index, WORD(1)), counter)
+        # The empty assembly hides the count from LLVM, whose unrolling only slows short loops.
+        step = builder.add(index, WORD(1))
+        hidden = builder.asm(ir.FunctionType(WORD, [WORD]), "", "=r,0", [step], False)
+        hidden.attributes.add("readnone")
+        builder.store(hidden, counter)
     return result._getvalue()
 
 
@@ -219,6 +223,17 @@ def pointer_to(typing: Any, span: Any) -> Any:
     return types.CPointer(span.dtype)(span), lambda _, builder, __, args: builder.extract_value(
         args[0], 0
     )
+
+
+@intrinsic
+def address_of(typing: Any, place: Any) -> Any:
+    """Of a span or a record."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer = builder.extract_value(args[0], 0) if isinstance(place, Span) else args[0]
+        return builder.ptrtoint(pointer, WORD)
+
+    return types.int64(place), generate
 
 
 def span_of(dtype: np.dtype, ndim: int) -> types.Type:

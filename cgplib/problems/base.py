@@ -26,8 +26,8 @@ class Problem(ABC):
     def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
         """A SCORE kernel for one run, for code of up to `capacity` instructions."""
 
-    def batch_scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel | None:
-        """A SCORE_ALL kernel for codes of one length, if they are quicker to score together."""
+    def batch_scorer(self, capacity: int, count: int, shortcuts: Shortcuts) -> Kernel | None:
+        """A SCORE_ALL kernel for so many codes of one length, if they are quicker together."""
         return None
 
     @abstractmethod

@@ -66,9 +66,9 @@ class TruthTable(Problem):
         table = State(machine=machine, wanted=wanted, care=care, so_far=record(wrong=0))
         return row_scorer(machine, _wrong_bits, table, shortcuts)
 
-    def batch_scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel | None:
-        together = "four_circuits" in shortcuts and self._is_small(shortcuts)
-        return four_scorer(self.interface, capacity, self.words) if together else None
+    def batch_scorer(self, capacity: int, count: int, shortcuts: Shortcuts) -> Kernel | None:
+        together = count > 2 and "four_circuits" in shortcuts and self._is_small(shortcuts)
+        return four_scorer(self.interface, capacity, self.words, count) if together else None
 
     def verify(self, program: Program) -> tuple[float, bool]:
         wrong = ((self.interpret(program, self.inputs) != self.outputs) & self.care).sum()

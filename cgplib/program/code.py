@@ -14,7 +14,7 @@ import numpy as np
 from numba import from_dtype, types
 
 from cgplib.engine import Fixed, State, helper, inline, kernel, record
-from cgplib.engine.instructions import move
+from cgplib.engine.instructions import copy_line, pick
 from cgplib.engine.spans import LINE, Span
 
 Genes = Span(types.uint32)
@@ -52,7 +52,9 @@ def listing(arities: np.ndarray, terminals: int, outputs: int, capacity: int, na
 
 @inline
 def copy(source: np.ndarray, target: np.ndarray) -> None:
-    move(source, target, source[0])
+    """Both need room for whole cache lines."""
+    for line in range((source[0] + LINE - 1) // LINE):
+        copy_line(source, target, line * LINE)
 
 
 @inline
@@ -105,14 +107,20 @@ def depth_first(write: Callable) -> Any:
 
 
 @inline
-def _write_node(listing: State, code: np.ndarray, address: int, target: np.ndarray) -> int:
-    node, missing = instruction(listing, code, address - listing.terminals), 0
-    target[0] = function = node[0]
+def slots_for_names(listing: State, node: np.ndarray, target: np.ndarray) -> int:
+    """Copy a node, with its operands' slots for their names. Returns one that has none, or 0."""
+    function, missing = node[0], 0
+    target[0] = function
     for k in range(listing.stride - 1, 0, -1):
         operand = node[k] * (k <= listing.arities[function])  # the function may ignore it
         target[k] = slot = listing.slots[operand]
-        missing = operand if slot == UNSEEN else missing
+        missing = pick(slot == UNSEEN, operand, missing)
     return missing
+
+
+@inline
+def _write_node(listing: State, code: np.ndarray, address: int, target: np.ndarray) -> int:
+    return slots_for_names(listing, instruction(listing, code, address - listing.terminals), target)
 
 
 visit_node = depth_first(_write_node)

@@ -94,6 +94,10 @@ class Program:
             object.__setattr__(self, name, numbers.astype(np.int64))
             getattr(self, name).flags.writeable = False
 
+    def __reduce__(self) -> tuple:
+        fields = self.interface, self.instructions, self.outputs, self.passes
+        return Program, fields, {"genotype": self.genotype}
+
     @classmethod
     def from_code(cls, interface: Interface, code: np.ndarray, **rest: Any) -> Program:
         code, count = code[1 : code[0]].astype(np.int64), len(interface.outputs)

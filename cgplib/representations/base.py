@@ -13,6 +13,7 @@ from cgplib import accelerators, checks
 from cgplib.accelerators import Shortcuts
 from cgplib.engine import Kernel, State, kernel
 from cgplib.engine.random import seeded
+from cgplib.engine.spans import LINE
 from cgplib.program import Interface, Program
 from cgplib.program.code import SCORE
 
@@ -86,7 +87,7 @@ class Representation(ABC):
     def random(self, problem: Problem | Interface, seed: int | None = None) -> Genotype:
         interface = interface_of(problem)
         kernels = self.kernels(interface, seeded(seed), accelerators.ALL)
-        packed = np.zeros(kernels.length, np.uint32)
+        packed = np.zeros(kernels.length + LINE, np.uint32)
         kernels.create(packed)
         return Genotype.from_kernel(self, interface, packed)
 
@@ -156,7 +157,7 @@ class Genotype:
 
     def with_room(self, length: int) -> np.ndarray:
         """A copy of the packed genes that kernels may change and lengthen."""
-        return np.pad(self.packed, (0, length - len(self.packed)))
+        return np.pad(self.packed, (0, length + LINE - len(self.packed)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Genotype) and self._identity() == other._identity()

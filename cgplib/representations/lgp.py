@@ -7,7 +7,7 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.engine import Kernel, State, inline, kernel
-from cgplib.engine.instructions import pick
+from cgplib.engine.instructions import pick, remainder
 from cgplib.functions import Function
 from cgplib.program import Interface
 from cgplib.program.code import STEP, instruction, write_zero
@@ -104,12 +104,12 @@ class LGP(FixedGenes):
 
 
 @inline
-def _read(genotype: np.ndarray, at: int, width: int, choices: int) -> tuple[np.int64, int]:
+def _read(genotype: np.ndarray, at: int, width: int, choices: int) -> tuple[int, int]:
     """The choice that so many bits name, and where they end. Past the last they mean nothing."""
     value = 0
     for bit in range(width):
         value = 2 * value + genotype[min(1 + at + bit, genotype[0] - 1)]
-    return np.int64(np.uint32(value) % np.uint32(choices)), at + width
+    return remainder(value, choices), at + width
 
 
 @inline

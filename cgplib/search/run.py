@@ -120,8 +120,8 @@ class Evolution:
         capacity = representation.capacity(problem.interface)
         score_code = problem.scorer(capacity, shortcuts)
         score = representation.scorer(problem.interface, score_code, shortcuts)
-        batches = score is score_code and self.search.per_generation > 2
-        together = problem.batch_scorer(capacity, shortcuts) if batches else None
+        count = self.search.per_generation
+        together = problem.batch_scorer(capacity, count, shortcuts) if score is score_code else None
         self._state = run_state(self.search, kernels, score, together or in_turn(score, clock), rng)
         self._advance = self.search.kernel(self._state, problem, representation)
         self._tally = self._state.tally

@@ -9,6 +9,7 @@ import numpy as np
 from cgplib import checks
 from cgplib.engine import State, kernel
 from cgplib.engine.random import below, seeded
+from cgplib.engine.spans import LINE
 from cgplib.program.code import copy
 from cgplib.representations import CGP
 from cgplib.search.clock import Clock
@@ -43,7 +44,7 @@ def shrink(
         return run  # a wire, or a circuit that reads the zero of LGP or DCG, which CGP lacks
     work = State(
         bench=bench(problem, program.size + SLACK, POOL, seeded(run.seed)),
-        smallest=program.code(),
+        smallest=np.pad(program.code(), (0, LINE)),
         patience=patience,
         stalled=np.zeros(1, np.int64),
     )

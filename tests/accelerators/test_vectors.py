@@ -68,14 +68,14 @@ def test_circuits_side_by_side_get_the_errors_that_the_interpreter_gives(inputs,
         ]
         codes = np.array([genotype.with_room(3 * nodes + 32) for genotype in genotypes])
         scores = np.zeros(count, SCORES)
-        problem.batch_scorer(nodes, ALL)(codes, scores, np.inf)
+        problem.batch_scorer(nodes, count, ALL)(codes, scores, np.inf)
         assert scores.tolist() == [problem.verify(genotype.program) for genotype in genotypes]
 
 
 def test_a_table_too_wide_for_16_bit_slots_is_scored_one_by_one():
     rows = np.random.default_rng(0).random((100, 4090)) < 0.5
     problem = problems.truth_table(rows, rows[:, -1:] ^ rows[:, -2:-1], ["and", "xor"])
-    assert problem.batch_scorer(5, ALL) and not problem.batch_scorer(6, ALL)
+    assert problem.batch_scorer(5, 4, ALL) and not problem.batch_scorer(6, 4, ALL)
     for nodes in (5, 6):
         run = cgp.evolve(problem, cgp.CGP(nodes), seed=1, max_generations=500)
         assert run.error == problem.verify(run.program)[0]

@@ -1,10 +1,14 @@
-"""What only a second process can show: another CPU, and edited sources."""
+"""What only a second process can show: another CPU, edited sources, and the cache on disk."""
 
 import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+
+import pytest
 
 import cgplib
 
@@ -19,6 +23,8 @@ for problem, representation in [
     (problems.polynomial(6), cgp.CGP(nodes=100)),
     (problems.lawnmower(256), cgp.CGP(nodes=50)),
     (problems.hiff(256), cgp.ECGP(nodes=50)),
+    (problems.heart(), cgp.DCG()),
+    (problems.mexican_hat(), cgp.LGP(mutation=cgp.PerGene())),
 ]:
     run = cgp.evolve(problem, representation, search=cgp.OnePlusLambda(4), seed=1,
                      max_evaluations=20_000)
@@ -34,6 +40,7 @@ def python(source, folder, **environment):
     return done.stdout.strip()
 
 
+@pytest.mark.slow
 def test_a_cpu_without_vector_instructions_gives_identical_records(tmp_path):
     here = {}
     exec(RECORDS, here)
@@ -41,18 +48,62 @@ def test_a_cpu_without_vector_instructions_gives_identical_records(tmp_path):
     assert generic == str(here["records"])
 
 
-def test_an_edited_source_never_meets_stale_compiled_code(tmp_path):
-    """The edit is in another file than the kernel that it reaches, which numba alone would miss."""
-    copy = tmp_path / "cgplib"
-    shutil.copytree(Path(cgplib.__file__).parent, copy, ignore=shutil.ignore_patterns("__py*"))
-    source = """
+SUBTRACT = """
 import cgplib as cgp
 problem = cgp.problems.regression([[0, 0]], [0], ["sub"])
 print(cgp.CGP(nodes=1).genotype(problem, [0, 0, 1, 2]).program([7, 2]).item())
 """
+
+
+@pytest.fixture
+def copy(tmp_path):
+    ignored = shutil.ignore_patterns("__py*")
+    return shutil.copytree(Path(cgplib.__file__).parent, tmp_path / "cgplib", ignore=ignored)
+
+
+def test_only_an_edit_to_the_core_compiles_it_again(tmp_path, copy):
+    """The edit is in another file than the kernel that it reaches, which numba alone would miss."""
+
+    def after(file, old, new):
+        (copy / file).write_text((copy / file).read_text("utf-8").replace(old, new), "utf-8")
+        printed = python(
+            SUBTRACT + "print(cgp.engine.SOURCE_KEY)", tmp_path, NUMBA_CACHE_DIR=str(cache)
+        )
+        return *printed.split(), len(list(cache.rglob("*.nbc")))
+
     cache = tmp_path / "cache"
-    assert python(source, tmp_path, NUMBA_CACHE_DIR=str(cache)) == "5.0"
-    assert list(cache.rglob("*.nbc"))
-    functions = copy / "functions.py"
-    functions.write_text(functions.read_text("utf-8").replace("a - b", "a - b - b"), "utf-8")
-    assert python(source, tmp_path, NUMBA_CACHE_DIR=str(cache)) == "3.0"
+    value, key, files = after("functions.py", "\n", "\r\n")
+    assert (value, key) == ("5.0", cgplib.engine.SOURCE_KEY) and files
+    assert after("estimators/bounds.py", "0.2", "0.3") == (value, key, files)
+    new_value, new_key, more_files = after("functions.py", "a - b", "a - b - b")
+    assert (new_value, more_files) == ("3.0", 2 * files) and new_key != key
+
+
+def test_processes_that_compile_at_once_never_share_a_cache_index(tmp_path):
+    """Each index lists one file, so none can come to point at another's machine code."""
+    with_mux = """
+import cgplib as cgp
+problem = cgp.problems.even_parity(3, ["mux"])
+print(cgp.CGP(nodes=1).genotype(problem, [0, 0, 1, 2, 3]).program([1, 1, 0]).item())
+"""
+    with ThreadPoolExecutor(2) as pool:
+        for _ in range(2):
+            printed = pool.map(
+                partial(python, folder=tmp_path, NUMBA_CACHE_DIR=str(tmp_path)),
+                [SUBTRACT, with_mux],
+            )
+            assert list(printed) == ["5.0", "1"]
+    assert len(list(tmp_path.rglob("*.nbi"))) == len(list(tmp_path.rglob("*.nbc"))) > 0
+
+
+def test_it_runs_where_no_cache_can_be_written(tmp_path, copy):
+    (blocked := tmp_path / "file").touch()  # no folder can be made here, even by root
+    for package in copy.rglob("__init__.py"):
+        package.with_name("__pycache__").touch()
+    homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
+    assert python(SUBTRACT, tmp_path, **homes) == "5.0"
+
+
+def test_switching_numba_off_is_refused_by_name(tmp_path):
+    with pytest.raises(AssertionError, match="RuntimeError: .*NUMBA_DISABLE_JIT"):
+        python(SUBTRACT, tmp_path, NUMBA_DISABLE_JIT="1")

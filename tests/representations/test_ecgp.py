@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import cgplib as cgp
 from cgplib import problems
 from cgplib.accelerators import ALL
+from cgplib.engine.random import generator
 from cgplib.problems.user_fitness import Simulation
 from cgplib.representations.ecgp import OPERATORS, READINGS, Graph, Node
 
@@ -190,7 +191,7 @@ def test_the_quick_decoder_gives_what_any_genotype_means_whatever_it_saw_before(
     score = ecgp.scorer(interface, recorder.scorer(ecgp.capacity(interface), ALL), ALL)
     for seed in steps:
         genotype = genotype.mutated(seed) if seed % 5 else ecgp.random(interface, seed)
-        score(genotype.packed, 0.0)
+        score(genotype.with_room(ecgp.kernels(interface, generator(0), ALL).length), 0.0)
         assert meaning_of_program(seen[-1]) == meaning_of_graphs(genotype)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cgplib import accelerators, checks
 from cgplib.accelerators import Shortcuts
-from cgplib.accelerators.flat_modules import flat_scorer
+from cgplib.accelerators.incremental_decoding import incremental_scorer
 from cgplib.engine import Kernel, State, kernel
 from cgplib.engine.random import seeded
 from cgplib.program import Interface, Program
@@ -82,8 +82,8 @@ class ECGP(Representation):
         return decoder(State(**vars(sizes(self, interface))), interface)
 
     def scorer(self, interface: Interface, score: Kernel, shortcuts: Shortcuts) -> Kernel:
-        if self.depth == 1 and "flat_modules" in shortcuts:
-            return flat_scorer(layout, State(**vars(sizes(self, interface))), interface, score)
+        if self.depth == 1 and "incremental_decoding" in shortcuts:
+            return incremental_scorer(layout, sizes(self, interface), interface, score)
         return super().scorer(interface, score, shortcuts)
 
     def pack(self, interface: Interface, genes: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ from cgplib.representations.ecgp.genotype import (
     renumber,
     source_of,
 )
-from cgplib.representations.ecgp.module_list import add_module, fit_main_graph
+from cgplib.representations.ecgp.module_list import add_module, count_uses, fit_main_graph
 from cgplib.representations.ecgp.module_operators import FEWEST_INPUTS, most_outputs
 
 
@@ -71,6 +71,7 @@ def compress(ecgp: State, genotype: np.ndarray, start: int, stop: int) -> None:
     main.types[start], main.functions[start] = TYPE_I, function
     for k in range(len(inputs)):
         main_graph(ecgp, genotype).node_inputs[k, start] = inputs[k]
+    count_uses(ecgp, genotype)
 
 
 @inline
@@ -122,6 +123,7 @@ def expand(ecgp: State, genotype: np.ndarray) -> None:
             main.node_inputs[k, start + node] = (
                 inputs[source_of(gene)] if is_input else gene + relabel
             )
+    count_uses(ecgp, genotype)
 
 
 @inline

@@ -16,13 +16,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cgplib.engine import State, helper, inline
+from cgplib.engine.instructions import remainder
 from cgplib.engine.spans import view
 
 LENGTH, FUNCTIONS, FIRST_GRAPH = range(3)  # places in the array
 PRIMITIVE, TYPE_I, TYPE_II = range(3)  # node types: type 0, an original section, a reuse
 PORT_BITS, MAX_PORTS, EMPTY = 8, 255, 2**32 - 1
-# Beyond the paper's header: two bounds on nesting, and the rows that `node_inputs` has.
-_FIELDS = ("inputs", "nodes", "outputs", "level", "flat_size", "rows")
+# The paper's header, two bounds on nesting, the rows that `node_inputs` has, and how many nodes of
+# the main graph stand for this function.
+_FIELDS = ("inputs", "nodes", "outputs", "level", "flat_size", "rows", "uses")
 HEADER, HEADER_LENGTH = np.dtype([(name, np.int32) for name in _FIELDS]), len(_FIELDS)
 
 
@@ -60,6 +62,12 @@ def port_of(link: int) -> int:
 @inline
 def place_of(ecgp: State, number: int) -> int:
     return FIRST_GRAPH + number * ecgp.module_length
+
+
+@inline
+def function_list(ecgp: State, genotype: np.ndarray) -> np.ndarray:
+    """A row for each primitive and module, which starts with its header."""
+    return view(genotype[FIRST_GRAPH:], np.uint32, genotype[FUNCTIONS], ecgp.module_length)
 
 
 @inline
@@ -110,7 +118,7 @@ def holders(ecgp: State, genotype: np.ndarray) -> range:
 def reader_of(graph: GraphView, at: int) -> int:
     """The node whose input is `graph.links[at]`. An output gets the number after the last node."""
     place = at - len(graph.outputs)
-    return graph.header.nodes if place < 0 else place % len(graph.functions)
+    return graph.header.nodes if place < 0 else remainder(place, len(graph.functions))
 
 
 @inline

@@ -4,14 +4,18 @@ import numpy as np
 
 from cgplib.engine import State, helper, inline, kernel
 from cgplib.engine.instructions import move
+from cgplib.engine.spans import view
 from cgplib.representations.ecgp.genotype import (
     EMPTY,
     FUNCTIONS,
+    HEADER,
     LENGTH,
     any_graph,
     fill,
+    function_list,
     header_of,
     holders,
+    main_graph,
     place_of,
 )
 
@@ -37,28 +41,43 @@ def add_module(ecgp: State, genotype: np.ndarray) -> int:
 def fit_main_graph(ecgp: State, genotype: np.ndarray) -> None:
     """Give each node of the main graph room for the inputs of the widest function."""
     header, rows, end = header_of(ecgp, genotype, genotype[FUNCTIONS]), 0, genotype[LENGTH]
-    for function in range(genotype[FUNCTIONS]):
-        rows = max(rows, header_of(ecgp, genotype, function).inputs)
+    for function in function_list(ecgp, genotype):
+        rows = max(rows, view(function, HEADER).inputs)
     genotype[LENGTH], header.rows = end + (rows - header.rows) * ecgp.nodes, rows
     fill(genotype[end : genotype[LENGTH]], EMPTY)
+
+
+@helper
+def count_uses(ecgp: State, genotype: np.ndarray) -> None:
+    main = main_graph(ecgp, genotype)
+    for function in function_list(ecgp, genotype):
+        view(function, HEADER).uses = 0
+    for function in main.functions[: main.header.nodes]:
+        header_of(ecgp, genotype, function).uses += 1
 
 
 @kernel
 def drop_unused_modules(ecgp: State, genotype: np.ndarray) -> None:
     """Section IV-B: the list that a winner passes on has only the modules present in it."""
-    used = ecgp.used
-    while True:
-        fill(used[: genotype[FUNCTIONS]], 0)
-        for number in holders(ecgp, genotype):
-            graph = any_graph(ecgp, genotype, number)
-            for function in graph.functions[: graph.header.nodes]:
-                used[function] = 1
-        before = genotype[FUNCTIONS]
-        for function in range(before - 1, ecgp.primitives - 1, -1):
-            if not used[function]:
+    for level in range(ecgp.depth, 0, -1):  # dropping a module may leave those inside it unused
+        for function in range(genotype[FUNCTIONS] - 1, ecgp.primitives - 1, -1):
+            header = header_of(ecgp, genotype, function)
+            if (
+                header.uses == 0
+                and header.level == level
+                and not _is_nested(ecgp, genotype, function)
+            ):
                 _drop(ecgp, genotype, function)
-        if genotype[FUNCTIONS] == before or ecgp.depth == 1:
-            return  # otherwise, the modules inside a dropped one may now be unused
+
+
+@inline
+def _is_nested(ecgp: State, genotype: np.ndarray, function: int) -> bool:
+    for number in holders(ecgp, genotype):
+        graph = any_graph(ecgp, genotype, number)
+        for inner in graph.functions[: graph.header.nodes]:
+            if inner == function:
+                return True
+    return False
 
 
 @inline

@@ -4,11 +4,12 @@ import numpy as np
 from numba import types
 
 from cgplib.engine import Kernel, State, inline, kernel
+from cgplib.engine.instructions import move
 from cgplib.engine.random import below, chance
-from cgplib.program.code import STEP, Genes, copy
+from cgplib.program.code import STEP, Genes
 from cgplib.representations.ecgp import compress_expand, module_operators, point_mutation
 from cgplib.representations.ecgp.genotype import FUNCTIONS, header_of, link, main_graph
-from cgplib.representations.ecgp.module_list import drop_unused_modules
+from cgplib.representations.ecgp.module_list import count_uses, drop_unused_modules
 
 _ON_A_MODULE, _ON_A_SECTION = types.none(Genes, types.int64), types.none(Genes, *[types.int64] * 2)
 _KERNELS = {
@@ -33,12 +34,13 @@ def operators(ecgp: State) -> State:
 @kernel
 def create(ecgp: State, genotype: np.ndarray) -> None:
     """Table II: random primitive nodes and no modules. The outputs start on the last nodes."""
-    copy(ecgp.blank, genotype)
+    move(ecgp.blank, genotype, len(ecgp.blank))
     main = main_graph(ecgp, genotype)
     for node in range(ecgp.nodes):
         main.functions[node] = below(ecgp.rng, ecgp.primitives)
         for k in range(ecgp.arity):
             main.node_inputs[k, node] = link(below(ecgp.rng, ecgp.inputs + node), 0)
+    count_uses(ecgp, genotype)
 
 
 @kernel

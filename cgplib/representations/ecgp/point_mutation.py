@@ -6,17 +6,19 @@ from cgplib.accelerators.link_filter import NO_SOURCES, links_that_may_read, wit
 from cgplib.engine import State, helper, inline, kernel
 from cgplib.engine.instructions import pick
 from cgplib.engine.random import below, scale, two_draws
+from cgplib.engine.spans import view
 from cgplib.representations.ecgp.genotype import (
     EMPTY,
     FUNCTIONS,
+    HEADER,
     PRIMITIVE,
     TYPE_I,
     TYPE_II,
     GraphView,
     any_graph,
+    function_list,
     header_of,
     link,
-    main_graph,
     port_of,
     reader_of,
     source_of,
@@ -27,8 +29,10 @@ from cgplib.representations.mutations import redraws
 @kernel
 def genotype_point_mutation(ecgp: State, genotype: np.ndarray) -> None:
     """Section IV-C2. So many genes of the main graph are redrawn; the modules are immune."""
-    main = main_graph(ecgp, genotype)
-    node_genes = _count(main.genes) - ecgp.outputs
+    node_genes = 0
+    for function in function_list(ecgp, genotype):
+        header = view(function, HEADER)
+        node_genes += header.uses * (1 + header.inputs)
     count = redraws(ecgp.rate, ecgp.nodes * (1 + ecgp.arity) if ecgp.fixed_count else node_genes)
     _redraw_genes(ecgp, genotype, genotype[FUNCTIONS], count)
 
@@ -40,20 +44,13 @@ def module_point_mutation(ecgp: State, genotype: np.ndarray, function: int) -> N
 
 
 @inline
-def _count(genes: np.ndarray) -> np.int64:
-    count = np.uint32(0)
-    for at in range(len(genes)):
-        count = np.uint32(count + (genes[at] != EMPTY))
-    return np.int64(count)
-
-
-@inline
 def _random_genes(ecgp: State, graph: GraphView, count: int) -> np.ndarray:
     """The places of so many genes, each as likely, with replacement."""
     chosen, found = ecgp.chosen, 0
     while found < count:
-        chosen[found] = place = below(ecgp.rng, len(graph.genes))
-        found += graph.genes[place] != EMPTY
+        for draw in two_draws(ecgp.rng):
+            chosen[found] = place = scale(draw, len(graph.genes))
+            found += graph.genes[place] != EMPTY
     return chosen[:count]
 
 
@@ -101,14 +98,17 @@ def _set_function(
     ecgp: State, genotype: np.ndarray, graph: GraphView, node: int, function: int
 ) -> None:
     """Section IV-C2: the node keeps as many of its inputs as it needs, and draws any more."""
-    had = header_of(ecgp, genotype, graph.functions[node]).inputs
-    needs = header_of(ecgp, genotype, function).inputs
+    old, new = header_of(ecgp, genotype, graph.functions[node]), header_of(ecgp, genotype, function)
+    had, needs = old.inputs, new.inputs
+    if graph.header.level == 0:
+        old.uses -= 1
+        new.uses += 1
     graph.functions[node] = function
     graph.types[node] = PRIMITIVE if function < ecgp.primitives else TYPE_II
-    for k in range(needs, had):
-        graph.node_inputs[k, node] = EMPTY
-    for k in range(had, needs):
-        graph.node_inputs[k, node] = random_link(ecgp, genotype, graph, node)
+    for row in graph.node_inputs[needs:had]:
+        row[node] = EMPTY
+    for row in graph.node_inputs[had:needs]:
+        row[node] = random_link(ecgp, genotype, graph, node)
 
 
 @inline

@@ -79,5 +79,4 @@ def settings(ecgp: Any, interface: Interface, rng: np.ndarray, shortcuts: Shortc
         callers=callers,
         links_in=links_in,
         links_out=links_out,
-        used=np.empty(shape.max_functions, np.uint32),
     )

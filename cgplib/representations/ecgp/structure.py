@@ -10,6 +10,7 @@ Sources count the graph's inputs first and then its nodes. Functions count the p
 and then the modules. The main graph's level and flat size are 0.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -80,7 +81,7 @@ def read(ecgp: Any, packed: np.ndarray) -> list[Graph]:
 
     def graph(number: int) -> Graph:
         view = layout.any_graph(ecgp, packed, number)
-        inputs, count, _, level, flat_size, _ = view.header.tolist()
+        inputs, count, _, level, flat_size, *_ = view.header.tolist()
         parts = view.functions[:count].tolist(), view.types.tolist(), view.node_inputs.T.tolist()
         nodes = tuple(Node(f, kind, links(genes)) for f, kind, genes in zip(*parts, strict=False))
         return Graph(inputs, nodes, links(view.outputs.tolist()), level, flat_size)
@@ -98,10 +99,11 @@ def write(ecgp: Any, graphs: Sequence[Graph]) -> np.ndarray:
     length = layout.place_of(ecgp, count) + layout.graph_length(ecgp.nodes, ecgp.outputs, widest)
     packed = np.full(length, layout.EMPTY, np.uint32)
     packed[: layout.FIRST_GRAPH] = length, count
+    uses = Counter(node.function for node in main.nodes)
     for number, graph in enumerate([*functions, main._replace(level=0, flat_size=0)]):
         counts = graph.inputs, len(graph.nodes), len(graph.outputs), graph.level, graph.flat_size
         header = packed[layout.place_of(ecgp, number) :][: layout.HEADER_LENGTH]
-        header[:] = *counts, widest if number == count else ecgp.module_rows
+        header[:] = *counts, widest if number == count else ecgp.module_rows, uses[number]
         view = layout.any_graph(ecgp, packed, number)
         view.outputs[: len(graph.outputs)] = [layout.link(*each) for each in graph.outputs]
         for k, node in enumerate(graph.nodes):

@@ -1,0 +1,171 @@
+"""Decodes an ECGP offspring from a draft of its parent, where modules hold only primitives.
+
+A primitive is named by its node and its place in that node's module. The draft has the function
+and the operands' names of each that was active in a recent winner, and notes which genes each was
+read from. Comparing an offspring with that winner shows the few that must be read again.
+"""
+
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from cgplib.accelerators.hints import no_hint, take_hint, try_in_place
+from cgplib.engine import Kernel, State, helper, inline, kernel
+from cgplib.engine.instructions import lowest_one, move, pick
+from cgplib.engine.searching import BATCH
+from cgplib.engine.spans import address_of, aligned
+from cgplib.program import Interface
+from cgplib.program.code import (
+    SCORE,
+    UNSEEN,
+    begin,
+    copy,
+    depth_first,
+    finish,
+    instruction,
+    slots_for_names,
+)
+
+BITS = 32  # drafted primitives share a word's bits in turn, which at worst rereads a few too many
+
+
+def incremental_scorer(
+    layout: ModuleType, sizes: Any, interface: Interface, score: Kernel
+) -> Kernel:
+    """Decodes a genotype for `score`. `layout` has the functions that read one."""
+    bits = (sizes.max_module_size - 1).bit_length()
+    capacity, names = sizes.nodes * sizes.max_module_size, sizes.inputs + sizes.nodes << bits
+    listing = interface.listing(capacity, names)
+    listing.slots[:] = UNSEEN
+    listing.slots[: sizes.inputs << bits : 1 << bits] = range(sizes.inputs)
+    winner, readers = aligned(2, sizes.length + -sizes.length % BATCH, np.uint32)
+    state = State(
+        ecgp=State(**vars(sizes)),
+        listing=listing,
+        bits=bits,  # a name is a source, and in its lowest bits a node of that source's module
+        lowest=np.full(1, np.inf),
+        winner=winner,
+        hint=no_hint(listing),  # its active names
+        winners_draft=np.zeros_like(listing.code),
+        readers=readers,  # for each of its genes, a bit for each primitive that was read from it
+        draft=np.zeros_like(listing.code),
+        outputs=np.zeros(sizes.outputs, np.uint32),
+        score=score,
+    )
+    return Kernel(_scorer(layout), state, SCORE)
+
+
+@inline
+def _outdated(state: State, genotype: np.ndarray) -> int:
+    """The bits of the primitives that were read from genes which differ here."""
+    bits, winner, readers = np.uint32(0), state.winner, state.readers
+    for at in range((winner[0] + BATCH - 1) // BATCH * BATCH):
+        bits = np.uint32(bits | readers[at] * (genotype[at] != winner[at]))
+    return np.int64(bits)
+
+
+@inline
+def _note(state: State, genotype: np.ndarray, part: Any, at: int, bit: int) -> None:
+    if bit:
+        state.readers[(address_of(part) - address_of(genotype) >> 2) + at] |= bit
+
+
+@inline
+def _read(state: State, genotype: np.ndarray, part: np.ndarray, at: int, bit: int) -> int:
+    _note(state, genotype, part, at, bit)
+    return part[at]
+
+
+@cache
+def _scorer(layout: ModuleType) -> kernel:
+    main_graph, module_graph = layout.main_graph, layout.module_graph
+    source_of, port_of = layout.source_of, layout.port_of
+    inputs_at, nodes_at = map(layout.HEADER.names.index, ("inputs", "nodes"))
+    functions_at = layout.FUNCTIONS
+
+    @inline
+    def behind(state: State, genotype: np.ndarray, link: int, bit: int) -> int:
+        """The name that a link of the main graph leads to. A terminal passes for primitive 0."""
+        main, node = main_graph(state.ecgp, genotype), source_of(link) - state.ecgp.inputs
+        function = _read(state, genotype, main.functions, max(node, 0), bit * (node >= 0))
+        module = module_graph(state.ecgp, genotype, pick(node < 0, 0, function))
+        _note(state, genotype, module.header, inputs_at, bit)
+        output = _read(state, genotype, module.outputs, port_of(link), bit)
+        return (source_of(link) << state.bits) + source_of(output) - module.header.inputs
+
+    @inline
+    def describe(
+        state: State, genotype: np.ndarray, name: int, target: np.ndarray, bit: int
+    ) -> None:
+        """Write a primitive's function and its operands' names. `bit` is noted on the genes read."""
+        main, first = main_graph(state.ecgp, genotype), name >> state.bits << state.bits
+        node = (name >> state.bits) - state.ecgp.inputs
+        module = module_graph(
+            state.ecgp, genotype, _read(state, genotype, main.functions, node, bit)
+        )
+        _note(state, genotype, module.header, inputs_at, bit)
+        _note(state, genotype, module.header, nodes_at, bit)
+        # The node may now call a smaller module. Nothing then reads this name, so any will do.
+        inner, inputs = min(name - first, module.header.nodes - 1), module.header.inputs
+        target[0] = _read(state, genotype, module.functions, inner, bit)
+        for k in range(state.listing.stride - 1):
+            source = source_of(_read(state, genotype, module.node_inputs[k], inner, bit))
+            outside = source < inputs
+            row, outer_bit = main.node_inputs[pick(outside, source, 0)], bit * outside
+            outer = behind(state, genotype, _read(state, genotype, row, node, outer_bit), outer_bit)
+            target[1 + k] = pick(outside, outer, first + source - inputs)
+
+    @inline
+    def write_flat(state: State, genotype: np.ndarray, name: int, target: np.ndarray) -> int:
+        describe(state, genotype, name, target, 0)
+        return slots_for_names(state.listing, target, target)
+
+    visit = depth_first(write_flat)
+
+    @helper
+    def draft_winner(state: State, genotype: np.ndarray) -> None:
+        take_hint(state.listing, state.hint)
+        for at in range(state.winner[0]):
+            state.readers[at] = 0
+        copy(genotype, state.winner)
+        state.readers[functions_at] = 2**BITS - 1  # it says where the main graph lies
+        for k in range(state.hint[0]):
+            drafted = instruction(state.listing, state.winners_draft, k)
+            describe(state, genotype, state.hint[1 + k], drafted, 1 << k % BITS)
+
+    def score(state: State, genotype: np.ndarray, to_beat: float) -> tuple[float, bool]:
+        listing, main, names = state.listing, main_graph(state.ecgp, genotype), state.hint[1:]
+        drafted, outdated, count = state.hint[0], _outdated(state, genotype), 0
+        while drafted and names[drafted - 1] >> state.bits >= state.ecgp.inputs + main.header.nodes:
+            drafted -= 1
+        move(state.winners_draft, state.draft, 1 + drafted * listing.stride)
+        for first in range(0, drafted, BITS):
+            bits = outdated & (1 << min(BITS, drafted - first)) - 1
+            while bits:
+                k, bits = first + lowest_one(bits), bits & bits - 1
+                describe(state, genotype, names[k], instruction(listing, state.draft, k), 0)
+
+        begin(listing)
+        for k in range(drafted):
+            node = instruction(listing, state.draft, k)
+            while not try_in_place(listing, node, names[k], count):
+                for operand in node[1:]:
+                    if listing.slots[operand] == UNSEEN:
+                        count = visit(listing, state, genotype, operand, count)
+            count += 1
+        for k in range(len(main.outputs)):
+            state.outputs[k] = name = behind(state, genotype, main.outputs[k], 0)
+            if listing.slots[name] == UNSEEN:
+                count = visit(listing, state, genotype, name, count)
+        finish(listing, count, state.outputs)
+
+        error, solved = state.score(listing.code, to_beat)
+        if error <= state.lowest[0]:  # it may well be the next parent
+            state.lowest[0] = error
+            if outdated or count > drafted:
+                draft_winner(state, genotype)
+        return error, solved
+
+    return kernel(score)

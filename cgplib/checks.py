@@ -1,13 +1,14 @@
 """Checks on settings, each with a one-line error that names the cause."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-_TIME = np.datetime64 | np.timedelta64
+_TIME = datetime | np.datetime64 | np.timedelta64
 
 
 def whole_number(name: str, value: Any, least: int, most: float = np.inf) -> None:
@@ -56,7 +57,7 @@ def nothing_missing(name: str, values: Any) -> None:
     except ValueError:
         return  # rows of unequal length, which the caller reports
     times = [x for x in array.flat if isinstance(x, _TIME)] if array.dtype == object else []
-    if any(np.isnat(x).any() for x in ([array] if array.dtype.kind in "mM" else times)):
+    if any(x != x for x in times) or (array.dtype.kind in "mM" and np.isnat(array).any()):
         raise ValueError(f"{name} has missing values (NaT)")
 
 

@@ -14,7 +14,6 @@ from cgplib.accelerators.small_tables import (
     gate_of,
     gate_tables,
     gate_terms,
-    is_and_or,
     wrong_bits,
 )
 from cgplib.engine import Kernel, State, kernel
@@ -39,15 +38,17 @@ def four_scorer(
     tables = gate_tables(interface, words, interface.terminals, width)
     values = aligned(slots, FOUR * width, np.uint64)
     values[: interface.terminals] = np.tile(tables["values"], FOUR)
+    terms = gate_terms(interface.functions)
+    and_or = bool(terms[:, 0].all() and (terms[:, 1] == terms[:, 2]).all())
     bits = np.uint64(2**63) >> np.arange(len(interface.functions), dtype=np.uint64)
     circuits = State(
         **tables | {"values": values},
         terminals=interface.terminals,
         genes=aligned(1 + 3 * capacity + LINE, FOUR, np.uint16),
         # For each term, a bit for each gate that has it, counted from the top.
-        users=(gate_terms(interface.functions).T & bits).sum(axis=1).view(np.int64),
+        users=(terms.T & bits).sum(axis=1).view(np.int64),
     )
-    score_four = Kernel(_scorer(width, is_and_or(interface)), circuits, SCORE_ALL)
+    score_four = Kernel(_scorer(width, and_or), circuits, SCORE_ALL)
     return score_four if count <= FOUR else Kernel(_in_fours, State(score=score_four), SCORE_ALL)
 
 

@@ -46,31 +46,24 @@ def gate_of(builder: Any, x: Any, y: Any, mask: Callable[[int], Any], and_or: bo
     return builder.xor(builder.and_(x, with_x), without_x)
 
 
-def is_and_or(interface: Interface) -> bool:
-    terms = gate_terms(interface.functions)
-    return bool(terms[:, 0].all() and (terms[:, 1] == terms[:, 2]).all())
-
-
 @intrinsic(prefer_literal=True)
-def apply_gate(
-    typing: Any, words: Any, and_or: Any, values: Any, out: Any, a: Any, b: Any, terms: Any
-) -> Any:
+def apply_gate(typing: Any, words: Any, values: Any, out: Any, a: Any, b: Any, terms: Any) -> Any:
     """values[out] = gate(values[a], values[b]), for rows of a constant number of `words`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         width = words.literal_value
-        rows = data_of(builder, args[2], ir.VectorType(WORD, width))
-        x, y = (builder.load(builder.gep(rows, [row]), align=8) for row in args[4:6])
+        rows = data_of(builder, args[1], ir.VectorType(WORD, width))
+        x, y = (builder.load(builder.gep(rows, [row]), align=8) for row in args[3:5])
 
         def mask(term: int) -> Any:
-            word = builder.gep(data_of(builder, args[6], WORD), [WORD(term)])
+            word = builder.gep(data_of(builder, args[5], WORD), [WORD(term)])
             return repeat(builder, builder.load(word), width)
 
-        result = gate_of(builder, x, y, mask, and_or.literal_value)
-        builder.store(result, builder.gep(rows, [args[3]]), align=8)
+        result = gate_of(builder, x, y, mask, and_or=False)
+        builder.store(result, builder.gep(rows, [args[2]]), align=8)
         return context.get_dummy_value()
 
-    return types.none(words, and_or, values, *[types.int64] * 3, terms), generate
+    return types.none(words, values, *[types.int64] * 3, terms), generate
 
 
 def gate_tables(
@@ -88,9 +81,7 @@ def gate_tables(
 def gate_scorer(interface: Interface, capacity: int, words: tuple[np.ndarray, ...]) -> Kernel:
     width = 1 if len(words[0]) == 1 else MAX_WORDS
     tables = gate_tables(interface, words, interface.terminals + capacity, width)
-    return Kernel(
-        _scorer(width, is_and_or(interface)), State(terminals=interface.terminals, **tables), SCORE
-    )
+    return Kernel(_scorer(width), State(terminals=interface.terminals, **tables), SCORE)
 
 
 @inline
@@ -104,7 +95,7 @@ def wrong_bits(circuit: State, output: int, slot: int, first: int, width: int) -
 
 
 @cache
-def _scorer(width: int, and_or: bool) -> kernel:
+def _scorer(width: int) -> kernel:
     def score(circuit: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]:
         outputs, needed = code[code[0] - len(circuit.wanted) : code[0]], 0
         for slot in outputs:
@@ -112,10 +103,10 @@ def _scorer(width: int, and_or: bool) -> kernel:
         for node in range(needed - circuit.terminals):  # no later node can be active
             gate, a, b = code[1 + 3 * node], code[2 + 3 * node], code[3 + 3 * node]
             out, terms = circuit.terminals + node, circuit.terms[4 * gate :]
-            apply_gate(width, and_or, circuit.values, out, a, b, terms)
+            apply_gate(width, circuit.values, out, a, b, terms)
         wrong = 0
         for k, slot in enumerate(outputs):
             wrong += wrong_bits(circuit, k, slot, 0, width)
         return float(wrong), wrong == 0
 
-    return kernel(score, f"{width} {and_or}")
+    return kernel(score, str(width))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
 from pathlib import Path
+from pkgutil import resolve_name
 from types import FunctionType
 from typing import Any
 
@@ -51,6 +52,10 @@ class helper:
 
     def __call__(self, *arguments: Any) -> Any:
         return self.py_func(*arguments)
+
+    def __reduce__(self) -> tuple:
+        """By name. numba pickles a kernel's closure to find it in the cache."""
+        return resolve_name, (f"{self.py_func.__module__}:{self.py_func.__qualname__}",)
 
     @cached_property
     def _dispatcher(self) -> Any:

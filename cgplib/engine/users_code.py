@@ -23,19 +23,20 @@ from numba.core.errors import NumbaError
 from numba.core.untyped_passes import IRProcessing
 from numba.extending import is_jitted, overload
 
+_OPTIONS = {"nopython": True, "boundscheck": True, "error_model": "numpy"}
 _COMPILED: dict[tuple, tuple[Any, list]] = {}
 
 
 def compile_users(function: Any, signature: Any = None, raises_as_python: bool = False) -> Any:
     """The function jitted with bounds checks, and anew whenever a value that it names has changed.
 
-    The same goes for the jitted functions that it calls.
+    The same goes for the jitted functions that it calls. With `raises_as_python`, `math` and
+    `int` raise outside their domains too.
     """
     named = list(_named_by(function, set()))
     key = (function, signature, raises_as_python, *map(_summary, named))
     if key not in _COMPILED:
-        options = {**getattr(function, "targetoptions", {}), "nopython": True, "boundscheck": True}
-        options |= {"error_model": "numpy"} if raises_as_python else {}
+        options = {**getattr(function, "targetoptions", {}), **_OPTIONS}
         options["pipeline_class"] = _AsPython if raises_as_python else _Checked
         jitted = numba.jit(signature, **options)(getattr(function, "py_func", function))
         _COMPILED[key] = jitted, named  # the machine code holds the addresses of large arrays
@@ -148,9 +149,9 @@ class _Substitute(FunctionPass):
                 known[name] = value.value
             elif operation == "getattr" and isinstance(known.get(value.value.name), ModuleType):
                 known[name] = getattr(known[value.value.name], value.attr, None)
-            elif as_python and operation == "binop":
+            elif operation == "binop":
                 value.fn = _DIVISIONS.get(value.fn, value.fn)
-            elif as_python and operation == "inplace_binop":
+            elif operation == "inplace_binop":
                 value.immutable_fn = _DIVISIONS.get(value.immutable_fn, value.immutable_fn)
             if is_jitted(known.get(name)):
                 step.value = ir.Global(name, compile_users(known[name]), step.loc)

@@ -50,7 +50,7 @@ def gates_in(bench: State) -> int:
 def _run_gate(bench: State, out: int, gate: int, a: int, b: int) -> None:
     n, terms = bench.vectors, bench.terms[4 * gate :]
     for k in range(n):
-        apply_gate(MAX_WORDS, False, bench.values, out * n + k, a * n + k, b * n + k, terms)
+        apply_gate(MAX_WORDS, bench.values, out * n + k, a * n + k, b * n + k, terms)
 
 
 @helper

@@ -62,7 +62,7 @@ def test_circuits_side_by_side_get_the_errors_that_the_interpreter_gives(inputs,
     wanted, care = rng.random((2, len(rows), 3)) < 0.6
     care[0] = True
     problem = problems.truth_table(rows, wanted, gates, care=care)
-    for nodes, count in ((1, 4), (5, 1), (16, 7), (150, 4)):
+    for nodes, count in ((1, 4), (5, 3), (16, 7), (150, 4)):
         genotypes = [
             cgp.CGP(nodes, mutation=1.0).random(problem, k).mutated(k) for k in range(count)
         ]

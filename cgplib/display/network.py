@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from cgplib.functions import ZERO
 from cgplib.program import Interface, Program
 from cgplib.representations import ECGP, LGP, Genotype
+from cgplib.representations.ecgp.activity import inputs_needed, reached
 from cgplib.representations.ecgp.structure import Graph, Link
 
 Drawable = Program | Genotype
@@ -92,34 +93,16 @@ def _add_outputs(network: Network, names: Iterable[str], links: Sequence[Link]) 
 def _embedded(interface: Interface, graphs: list[Graph]) -> tuple[Network, dict[int, Network]]:
     main, *modules = graphs
     first = len(interface.functions)
-    # For each function and each of its outputs, the operands that the output depends on.
-    needs = {(k, 0): set(range(f.arity)) for k, f in enumerate(interface.functions)}
-
-    def reached(graph: Graph, outputs: Iterable[Link]) -> dict[int, set[int]]:
-        """The addresses behind these outputs, each with its links that matter."""
-        found: dict[int, set[int]] = {}
-        waiting, seen = list(outputs), set()
-        while waiting:
-            source, port = link = waiting.pop()
-            live = found.setdefault(source, set())
-            if source >= graph.inputs and link not in seen:
-                seen.add(link)
-                node = graph.nodes[source - graph.inputs]
-                live |= needs[node.function, port]
-                waiting += [node.links[k] for k in needs[node.function, port]]
-        return found
-
-    for function, module in sorted(enumerate(modules, first), key=lambda pair: pair[1].level):
-        for port, link in enumerate(module.outputs):
-            needs[function, port] = {k for k in reached(module, [link]) if k < module.inputs}
+    needs = inputs_needed(interface, modules)
 
     def network_of(graph: Graph, inputs: Iterable[str], outputs: Iterable[str]) -> Network:
-        found = reached(graph, graph.outputs)
+        found = reached(graph, graph.outputs, needs)
         network = {
             k: Unit("input", name, active=k in found, tag=str(k)) for k, name in enumerate(inputs)
         }
         for k, (function, kind, links) in enumerate(graph.nodes, graph.inputs):
-            state = k in found, frozenset(found.get(k, ()))
+            live = frozenset().union(*(needs[function, port] for port in found.get(k, ())))
+            state = k in found, live
             if kind:
                 ports, tag = len(modules[function - first].outputs), f"{k} · {NUMERALS[kind]}"
                 name = module_name(function)

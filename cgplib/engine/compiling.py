@@ -8,7 +8,7 @@ from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from pkgutil import resolve_name
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -78,6 +78,13 @@ register_model(_HelperType)(models.OpaqueModel)
 typeof_impl.register(helper)(lambda value, _: _HelperType(value._dispatcher))
 
 
+class Compiled(NamedTuple):
+    from_python: Callable
+    entry: int  # the address at which other kernels call it
+    returns: types.Type
+    dispatcher: Any  # owns the machine code
+
+
 class kernel:
     """A function that is compiled on its own, and runs without the GIL.
 
@@ -88,20 +95,20 @@ class kernel:
     def __init__(self, function: Callable, variant: str | None = "") -> None:
         update_wrapper(self, function)
         self.py_func: Any = function
-        self._variant, self._compiled = variant, dict[tuple, Any]()
+        self._variant, self._compiled = variant, dict[tuple, Compiled]()
 
     def __call__(self, *arguments: Any) -> Any:
         kinds, values = zip(*map(_argument, arguments), strict=True)
-        return self.compiled(kinds).entry_point(*values)
+        return self.compiled(kinds).from_python(*values)
 
-    def compiled(self, kinds: tuple) -> Any:
+    def compiled(self, kinds: tuple) -> Compiled:
         key = tuple([kind.name for kind in kinds])
         if key not in self._compiled:
             with _COMPILING:
                 self._compiled[key] = self._compiled.get(key) or self._compile(kinds)
-        return self._compiled[key][0]
+        return self._compiled[key]
 
-    def _compile(self, kinds: tuple) -> tuple[Any, Any]:
+    def _compile(self, kinds: tuple) -> Compiled:
         if numba.config.DISABLE_JIT:
             raise RuntimeError("cgplib's kernels must be compiled: unset NUMBA_DISABLE_JIT")
         given = self.py_func
@@ -111,8 +118,9 @@ class kernel:
         if self._variant is not None:
             with suppress(RuntimeError):  # no folder can be written to: compile in each process
                 dispatcher.enable_caching()
-        dispatcher.compile(kinds)
-        return dispatcher.overloads[kinds], dispatcher
+        from_python, result = dispatcher.compile(kinds), dispatcher.overloads[kinds]
+        entry = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+        return Compiled(from_python, entry, result.signature.return_type, dispatcher)
 
     def _key(self, kinds: tuple) -> str:
         """All that the machine code depends on.
@@ -139,10 +147,9 @@ class Kernel(Bound):
     def __init__(self, function: Any, state: State, signature: Any) -> None:
         self.function, self.state = function, state
         result = function.compiled((state._type, *signature.args))
-        if result.signature.return_type != signature.return_type:
+        if result.returns != signature.return_type:
             raise TypeError(f"{function.__name__} must return {signature.return_type}")
-        self.type = _bound_type(signature)
-        self.entry = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+        self.type, self.entry = _bound_type(signature), result.entry
 
     def __call__(self, *arguments: Any) -> Any:
         return self.function(self.state, *arguments)

@@ -40,7 +40,7 @@ MODERATE = 2.0**21  # angles below it need only the four pieces of pi / 2
 
 # Taylor series without their leading terms, highest power first.
 _EXP = tuple(1 / factorial(k) for k in range(13, 1, -1))
-_ATANH = tuple(2 / k for k in range(25, 3, -2))
+_ATANH = tuple(2 / k for k in range(23, 3, -2))
 _SIN = tuple((-1) ** k / factorial(2 * k + 1) for k in range(8, 0, -1))
 _COS = tuple((-1) ** k / factorial(2 * k) for k in range(8, 0, -1))
 
@@ -69,10 +69,11 @@ def _cast_in_kernels(x):  # type: ignore[no-untyped-def]
 
 @inline
 def _series(terms: tuple, x: Any) -> Any:
-    value = terms[0]
-    for k in range(1, len(terms)):
-        value = value * x + terms[k]
-    return value
+    """Of an even number of terms. Two short chains of steps end sooner than a long one."""
+    odd, even, square = terms[0], terms[1], x * x
+    for k in range(2, len(terms), 2):
+        odd, even = odd * square + terms[k], even * square + terms[k + 1]
+    return odd * x + even
 
 
 @inline
@@ -157,8 +158,7 @@ def _reduce(x: Any) -> tuple[Any, Any]:
     """A moderate angle as whole quarter turns, and what is left."""
     shifted = x * 0.6366197723675814 + _ROUND
     k = shifted - _ROUND
-    fine = k * _HALF_PI[2] + k * _HALF_PI[3]
-    return _cast(shifted), x - k * _HALF_PI[0] - k * _HALF_PI[1] - fine
+    return _cast(shifted), x - k * _HALF_PI[0] - k * _HALF_PI[1] - k * _HALF_PI[2] - k * _HALF_PI[3]
 
 
 @helper

@@ -95,7 +95,7 @@ def _dividing(operation: Callable) -> Callable:
 
         def checked(a, b):  # type: ignore[no-untyped-def]
             if b == 0:
-                raise ZeroDivisionError
+                raise ZeroDivisionError("integer division or modulo by zero")
             return operation(a, b)
 
         return checked if whole else lambda a, b: operation(a, b)
@@ -109,7 +109,7 @@ def _raising(function: Callable) -> Any:
 
     def to_whole(x: Any) -> Any:
         if not abs(x) < 2.0**63:
-            raise OverflowError
+            raise OverflowError("too large for a 64-bit integer")
         return function(x)
 
     def to_float(*arguments: Any) -> Any:
@@ -117,7 +117,7 @@ def _raising(function: Callable) -> Any:
         for x in numba.literal_unroll(arguments):
             finite, defined = finite and math.isfinite(x), defined and x == x
         if (math.isinf(result) and finite) or (math.isnan(result) and defined):
-            raise ValueError
+            raise ValueError("math domain or range error")
         return result
 
     return numba.njit(to_whole if function in _TO_WHOLE else to_float, error_model="numpy")

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,7 +20,7 @@ from cgplib.interpreter import interpret
 from cgplib.problems.circuits import all_rows
 from cgplib.program import Program
 from cgplib.representations import ECGP, Genotype
-from cgplib.representations.ecgp.structure import Link
+from cgplib.representations.ecgp.activity import inputs_needed, reached
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -85,24 +86,17 @@ def name_of(program: Program, sources: Sequence[object] | None = None) -> str:
 
 def calls(genotype: Genotype) -> list[Call]:
     """Each active use of a module, from left to right."""
-    ecgp, primitives = genotype.representation, genotype.interface.functions
+    ecgp = genotype.representation
     if not isinstance(ecgp, ECGP):
         raise TypeError(f"only ECGP has modules, not {ecgp!r}")
-    main = ecgp.graphs(genotype)[0]
-    needed: set[Link] = set(main.outputs)
-    programs: dict[int, Program] = {}
-    found = []
-    for index, (function, kind, links) in reversed(list(enumerate(main.nodes))):
-        ports = [port for source, port in needed if source == main.inputs + index]
-        if ports and kind == 0:
-            needed.update(links[: primitives[function].arity])
-        elif ports:
-            if function not in programs:
-                programs[function] = ecgp.module_program(genotype, function)
-            used = _only(programs[function], ports)
-            needed.update(links[k] for k in _inputs_read(used))
-            found.append(Call(index, function, name_of(used, links)))
-    return found[::-1]
+    main, *modules = ecgp.graphs(genotype)
+    ports = reached(main, main.outputs, inputs_needed(genotype.interface, modules))
+    program_of = cache(partial(ecgp.module_program, genotype))
+    return [
+        Call(index, function, name_of(_only(program_of(function), sorted(ports[source])), links))
+        for index, (function, kind, links) in enumerate(main.nodes)
+        if kind and (source := main.inputs + index) in ports
+    ]
 
 
 def most_reused(genotype: Genotype, names: Iterable[str] = NAMES) -> int:

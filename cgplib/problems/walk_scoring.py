@@ -78,7 +78,7 @@ def _append(world: State, slot: int, heading: int, operand: int) -> None:
     )
     x, y = np.uint8(shift[0]), shift[1]
     for source, target, count in ((0, y, world.length - y), (world.length - y, 0, y)):
-        for plane in (ENTERED, ODD):
+        for plane in range(1 + world.is_tape):  # a lawn needs only ENTERED
             new, old = theirs[plane][source:], ours[plane][target:]
             for row in range(count):
                 moved = np.uint8(new[row] << x | new[row] >> (8 - x))  # the row wraps too

@@ -94,14 +94,14 @@ class PerGene(Mutation):
         checks.probability("the mutation rate", self.rate)
 
     def kernel(self, space: State, representation: FixedGenes, interface: Interface) -> Kernel:
-        return Kernel(per_gene, State(space=space, rate=float(self.rate)), STEP)
+        return Kernel(per_gene, State(space=space, hazard=abs(log(1.0 - self.rate))), STEP)
 
 
 @kernel
 def per_gene(mutation: State, genotype: np.ndarray) -> None:
-    space, genes, place, hazard = mutation.space, genotype[1:], -1.0, abs(log(1 - mutation.rate))
+    space, genes, place = mutation.space, genotype[1:], -1.0
     while True:  # the gaps between changed genes are geometric, so jump from one to the next
-        place += 1 + np.floor(-log(uniform(space.rng)) / hazard)
+        place += 1 + np.floor(-log(uniform(space.rng)) / mutation.hazard)
         if place >= space.mutable:
             return
         genes[int(place)] = other_allele(space, int(place), genes[int(place)])

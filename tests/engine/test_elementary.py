@@ -55,10 +55,10 @@ def test_each_is_within_three_units_in_the_last_place(name):
     np.testing.assert_array_max_ulp(one_node(name)(ROWS)[:, 0], protected(name, ROWS), maxulp=3)
 
 
-def test_the_float_nearest_to_a_multiple_of_half_pi_keeps_its_digits():
-    hardest = 6381956970095103 * 2**797
-    true = float(sympy.cos(sympy.Integer(hardest)).evalf(30, maxn=1000))
-    np.testing.assert_array_max_ulp(one_node("cos")([float(hardest), 0]).item(), true, maxulp=3)
+@pytest.mark.parametrize("hardest", [6381956970095103 * 2.0**797, 1698673.2849629424])
+def test_the_floats_nearest_to_multiples_of_half_pi_keep_their_digits(hardest):
+    true = float(sympy.cos(sympy.Rational(hardest)).evalf(30, maxn=1000))
+    np.testing.assert_array_max_ulp(one_node("cos")([hardest, 0]).item(), true, maxulp=3)
 
 
 def test_power_stays_accurate_up_to_the_largest_results():

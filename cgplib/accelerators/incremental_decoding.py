@@ -20,7 +20,6 @@ from cgplib.program import Interface
 from cgplib.program.code import (
     SCORE,
     UNSEEN,
-    begin,
     copy,
     depth_first,
     finish,
@@ -51,6 +50,7 @@ def incremental_scorer(
         winners_draft=np.zeros_like(listing.code),
         readers=readers,  # for each of its genes, a bit for each primitive that was read from it
         draft=np.zeros_like(listing.code),
+        undrafted=np.zeros(len(listing.code), np.uint32),  # a count, then names that were read
         outputs=np.zeros(sizes.outputs, np.uint32),
         score=score,
     )
@@ -64,6 +64,12 @@ def _outdated(state: State, genotype: np.ndarray) -> int:
     for at in range((winner[0] + BATCH - 1) // BATCH * BATCH):
         bits = np.uint32(bits | readers[at] * (genotype[at] != winner[at]))
     return np.int64(bits)
+
+
+@inline
+def _forget(listing: State, counted_names: np.ndarray) -> None:
+    for name in counted_names[1 : 1 + counted_names[0]]:
+        listing.slots[name] = UNSEEN
 
 
 @inline
@@ -99,7 +105,7 @@ def _scorer(layout: ModuleType) -> kernel:
     def describe(
         state: State, genotype: np.ndarray, name: int, target: np.ndarray, bit: int
     ) -> None:
-        """Write a primitive's function and its operands' names. `bit` is noted on the genes read."""
+        """Write a primitive's function and operands' names, noting `bit` on the genes read."""
         main, first = main_graph(state.ecgp, genotype), name >> state.bits << state.bits
         node = (name >> state.bits) - state.ecgp.inputs
         module = module_graph(
@@ -119,6 +125,8 @@ def _scorer(layout: ModuleType) -> kernel:
 
     @inline
     def write_flat(state: State, genotype: np.ndarray, name: int, target: np.ndarray) -> int:
+        state.undrafted[0] += 1
+        state.undrafted[state.undrafted[0]] = name
         describe(state, genotype, name, target, 0)
         return slots_for_names(state.listing, target, target)
 
@@ -126,6 +134,7 @@ def _scorer(layout: ModuleType) -> kernel:
 
     @helper
     def draft_winner(state: State, genotype: np.ndarray) -> None:
+        _forget(state.listing, state.hint)
         take_hint(state.listing, state.hint)
         for at in range(state.winner[0]):
             state.readers[at] = 0
@@ -147,7 +156,9 @@ def _scorer(layout: ModuleType) -> kernel:
                 k, bits = first + lowest_one(bits), bits & bits - 1
                 describe(state, genotype, names[k], instruction(listing, state.draft, k), 0)
 
-        begin(listing)
+        # A drafted name gets its new slot before anything reads it. Only the others are forgotten.
+        _forget(listing, state.undrafted)
+        state.undrafted[0] = 0
         for k in range(drafted):
             node = instruction(listing, state.draft, k)
             while not try_in_place(listing, node, names[k], count):

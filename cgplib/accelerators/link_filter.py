@@ -1,7 +1,7 @@
-"""Narrows down which of an ECGP graph's links could read some nodes, 64 links at a time.
+"""Finds the links of an ECGP graph that read some noted sources, looking at 64 links at a time.
 
-A set of sources is one word, in which sources 32 apart share a bit. So it may let through links
-that do not matter, and whoever asks must still check each. Switched off, it lets all through.
+The sources are also kept as one word, in which those 32 apart share a bit. That rules out most
+links at once. Switched off, it rules out none, and each link is checked on its own.
 """
 
 from typing import Any
@@ -11,35 +11,44 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from cgplib.engine import Fixed, State, helper, inline
+from cgplib.engine import Fixed, State, helper, inline, record
 from cgplib.engine.instructions import repeat
 from cgplib.engine.searching import BATCH, batch_at, list_ones
 from cgplib.engine.spans import WORD
 
-NO_SOURCES = 0
 
-
-def link_filter(most_links: int, port_bits: int, on: bool) -> State:
-    return State(found=np.zeros(most_links + BATCH, np.uint32), port_bits=Fixed(port_bits), on=on)
+def link_filter(sources: int, links: int, port_bits: int, on: bool) -> State:
+    return State(
+        notes=record(sources=0, round=1),
+        noted=np.zeros(sources, np.int64),  # the round in which each source was last noted
+        found=np.zeros(links + BATCH, np.uint32),
+        port_bits=Fixed(port_bits),
+        on=on,
+    )
 
 
 @inline
-def with_source(sources: int, source: int) -> int:
-    return sources | 1 << (source & 31)
+def note(filter: State, source: int) -> None:
+    filter.noted[source] = filter.notes.round
+    filter.notes.sources |= 1 << (source & 31)
 
 
 @helper
-def links_that_may_read(
-    filter: State, links: np.ndarray, sources: int, first_port: int
-) -> np.ndarray:
-    """In order, the places of at least those links that read these sources, from that port on."""
-    count = 0
-    if not filter.on:
-        sources, first_port = -1, 0
+def links_to_noted(filter: State, links: np.ndarray, first_port: int) -> np.ndarray:
+    """The places of the links that read a noted source, at that port or a later one, in order.
+
+    The notes are then forgotten.
+    """
+    found, notes, candidates, count = filter.found, filter.notes, 0, 0
+    sources = notes.sources if filter.on else -1
     for at in range(0, len(links) if sources else 0, BATCH):
         matches = _matches(links, at, filter.port_bits, sources, first_port)
-        count = list_ones(matches, at, len(links), filter.found, count)
-    return filter.found[:count]
+        candidates = list_ones(matches, at, len(links), found, candidates)
+    for at in found[:candidates]:
+        found[count] = at
+        count += filter.noted[links[at] >> filter.port_bits] == notes.round
+    notes.sources, notes.round = 0, notes.round + 1
+    return found[:count]
 
 
 @intrinsic

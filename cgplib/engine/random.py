@@ -48,6 +48,16 @@ def uniform(rng: np.ndarray) -> float:
     return (two_draws(rng)[0] + 0.5) * 2.0**-32
 
 
+def odds(probability: float) -> int:
+    return round(probability * 2**32)
+
+
 @inline
-def chance(rng: np.ndarray, probability: float) -> bool:
-    return two_draws(rng)[0] < np.int64(probability * 2.0**32)
+def chance(rng: np.ndarray, odds: int) -> bool:
+    return two_draws(rng)[0] < odds
+
+
+@inline
+def chances(rng: np.ndarray, first: int, second: int) -> tuple[bool, bool]:
+    a, b = two_draws(rng)
+    return a < first, b < second

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import cgplib as cgp
 from cgplib import problems
 from cgplib.accelerators import ALL
-from cgplib.accelerators.link_filter import link_filter, links_that_may_read, with_source
+from cgplib.accelerators.link_filter import link_filter, links_to_noted, note
 from cgplib.engine import State, kernel
 from cgplib.engine.searching import BATCH, positions_of
 from cgplib.functions import FUNCTIONS
@@ -26,7 +26,9 @@ def count_positions(state, wanted):
 
 @kernel
 def count_links(state, sources, first_port):
-    return len(links_that_may_read(state.filter, state.links, sources, first_port))
+    for source in sources:
+        note(state.filter, source)
+    return len(links_to_noted(state.filter, state.links, first_port))
 
 
 def with_spare_room(values, spare):
@@ -41,18 +43,14 @@ def test_positions_of_is_flatnonzero(values, wanted):
 
 
 @given(st.lists(links, max_size=3 * BATCH), st.sets(st.integers(0, 70)), st.integers(0, 3))
-def test_the_link_filter_loses_no_link_and_passes_no_empty_one(values, sources, first_port):
-    word = 0
-    for source in sources:
-        word = with_source(word, source)
-    wanted = {k for k, x in enumerate(values) if x >> 8 in sources and x & 255 >= first_port}
+def test_the_link_filter_finds_just_the_links_to_what_was_noted(values, sources, first_port):
+    wanted = [k for k, x in enumerate(values) if x >> 8 in sources and x & 255 >= first_port]
     for on in (True, False):
-        state = State(
-            filter=link_filter(len(values), PORT_BITS, on), links=with_spare_room(values, 1)
-        )
-        found = state.filter.found[: count_links(state, word, first_port)].tolist()
-        assert found == sorted(set(found))
-        assert wanted <= set(found) <= {k for k, x in enumerate(values) if x != EMPTY}
+        finder = link_filter(71, len(values), PORT_BITS, on)
+        state = State(filter=finder, links=with_spare_room(values, 1))
+        count_links(state, np.arange(71), 0)  # earlier notes are forgotten
+        count = count_links(state, np.array([*sources], np.int64), first_port)
+        assert finder.found[:count].tolist() == wanted
 
 
 @pytest.mark.parametrize("inputs", [1, 6, 7, 8])

@@ -429,6 +429,18 @@ def test_bad_settings_are_named(settings, message):
         replace(cgp.ECGP(), **settings).random(ADDER)
 
 
+def test_apply_refuses_a_span_with_gaps_and_a_module_that_is_not_there():
+    with pytest.raises(ValueError, match="step"):
+        apply(four_gates(), "compress", span=range(0, 4, 2))
+    with pytest.raises(ValueError, match="module"):
+        apply(four_gates(), "add_input", module=4)
+
+
+def test_the_bound_on_nesting_does_not_limit_flat_modules():
+    genotype = cgp.ECGP(nodes=130, max_module_size=120).random(ADDER, 0)
+    assert len(graphs(apply(genotype, "compress", span=range(120)))[1].nodes) == 120
+
+
 def test_a_genotype_made_under_other_settings_is_checked_first():
     genotype = with_modules(0)
     assert graphs(cgp.ECGP(nodes=90).apply(genotype, "add_output", 0))[0] == graphs(genotype)[0]

@@ -1,4 +1,12 @@
-"""Embedded CGP: CGP that acquires, evolves and reuses modules (Walker & Miller, section IV)."""
+"""Embedded CGP: CGP that acquires, evolves and reuses modules (Walker & Miller, section IV).
+
+IV-A, IV-B   genotype.py, module_list.py, decoding.py
+IV-C1        compress_expand.py
+IV-C2, IV-D1 point_mutation.py
+IV-D2, IV-D3 module_operators.py
+Table II     offspring.py, and the defaults below
+V-A          cgplib/search/one_plus_lambda.py
+"""
 
 from dataclasses import dataclass, replace
 
@@ -58,7 +66,8 @@ class ECGP(Representation):
         checks.whole_number(
             "max_module_size", self.max_module_size, 2, layout.MAX_PORTS // self.depth
         )
-        checks.whole_number("max_flat_size", self.max_flat_size, self.max_module_size, 10_000)
+        least = self.max_module_size if self.depth > 1 else 2
+        checks.whole_number("max_flat_size", self.max_flat_size, least, 10_000)
         for operator in OPERATORS[1:]:
             checks.probability(operator, getattr(self, operator))
         if self.reading is not None:
@@ -130,7 +139,7 @@ class ECGP(Representation):
         (main, *modules), child = self.graphs(genotype), genotype.with_room(ecgp.length)
         target: tuple[int, ...] = ()
         if operator in OPERATORS[3:]:
-            if not modules:
+            if not modules and module is None:
                 return genotype
             target = (
                 ecgp.primitives + (0 if module is None else self._module_index(genotype, module)),
@@ -138,6 +147,7 @@ class ECGP(Representation):
         elif operator == "compress" and span is None:
             target = _random_section(ecgp, child)
         elif operator == "compress" and span is not None:
+            checks.whole_number("the span's step", span.step, 1, 1)
             checks.whole_number("the span's length", len(span), 2, self.max_module_size)
             checks.whole_number("the span's start", span.start, 0, len(main.nodes) - len(span))
             target = span.start, span.start + len(span)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cgplib.accelerators.link_filter import NO_SOURCES, links_that_may_read, with_source
+from cgplib.accelerators.link_filter import links_to_noted, note
 from cgplib.engine import State, helper, inline, kernel
 from cgplib.engine.instructions import move
 from cgplib.engine.random import below
@@ -33,7 +33,7 @@ def compress(ecgp: State, genotype: np.ndarray, start: int, stop: int) -> None:
     for function in main.functions[start:stop]:
         inner = header_of(ecgp, genotype, function)
         level, flat_size = max(level, 1 + inner.level), flat_size + inner.flat_size
-    # Table I: nodes of type I and II are immune. They would give level 2, and the depth is 1.
+    # Table I. With the paper's depth of 1, any node of type I or II in the section cancels it.
     if level > ecgp.depth or flat_size > ecgp.max_flat_size:
         return
     inputs, outputs = _links_in(ecgp, main, start, stop), _links_out(ecgp, main, start, stop)
@@ -42,35 +42,49 @@ def compress(ecgp: State, genotype: np.ndarray, start: int, stop: int) -> None:
     if not within_bounds or genotype[FUNCTIONS] == ecgp.max_functions:
         return
 
-    # Figure 6c: the section becomes a module, with its nodes and their inputs relabelled.
+    # Figure 6c: the section becomes a module.
     function = add_module(ecgp, genotype)
     main, module = main_graph(ecgp, genotype), module_graph(ecgp, genotype, function)
-    header, first, taken = module.header, main.header.inputs + start, 0
+    header = module.header
     header.inputs, header.nodes, header.outputs = len(inputs), stop - start, len(outputs)
-    header.level, header.flat_size, relabel = level, flat_size, link(len(inputs) - first, 0)
-    for node in range(stop - start):
-        module.types[node], module.functions[node] = (
-            main.types[start + node],
-            main.functions[start + node],
-        )
-        for k in range(header_of(ecgp, genotype, module.functions[node]).inputs):
-            gene = main.node_inputs[k, start + node]
-            if source_of(gene) >= first:
-                module.node_inputs[k, node] = gene + relabel
-            else:
-                which = _index(inputs, gene) if ecgp.shared_inputs else taken
-                module.node_inputs[k, node], taken = link(which, 0), taken + 1
-    for k in range(len(outputs)):
-        module.outputs[k] = outputs[k] + relabel
+    header.level, header.flat_size = level, flat_size
+    _copy_relabelled(ecgp, main, start, module, inputs, outputs)
 
-    # Figure 6b and 6d: a type I node takes its place, and the later nodes read that.
+    # Figures 6b and 6d: a type I node takes its place, and the later nodes read that.
     for at in _links_to(ecgp, main, start, stop):
-        main.links[at] = link(first, _index(outputs, main.links[at]))
+        main.links[at] = link(main.header.inputs + start, _index(outputs, main.links[at]))
     _replace_nodes(main, start, stop, 1)
     fit_main_graph(ecgp, genotype)
     main.types[start], main.functions[start] = TYPE_I, function
     for k in range(len(inputs)):
         main_graph(ecgp, genotype).node_inputs[k, start] = inputs[k]
+    count_uses(ecgp, genotype)
+
+
+@kernel
+def expand(ecgp: State, genotype: np.ndarray) -> None:
+    """Section IV-C1. A random type I node gives way to its module's nodes. Type II is immune."""
+    main = main_graph(ecgp, genotype)
+    originals = positions_of(main.types, TYPE_I, ecgp.found)
+    if len(originals) == 0:
+        return
+    start = originals[below(ecgp.rng, len(originals))]
+    module, inputs = module_graph(ecgp, genotype, main.functions[start]), ecgp.links_in
+    for k in range(module.header.inputs):
+        inputs[k] = main.node_inputs[k, start]
+    # The nodes always fit: compress took them out, so the first length is never passed.
+    _replace_nodes(main, start, start + 1, module.header.nodes)
+    relabel = link(main.header.inputs + start - module.header.inputs, 0)
+    for at in _links_to(ecgp, main, start, start + 1):
+        main.links[at] = module.outputs[port_of(main.links[at])] + relabel
+    for node in range(module.header.nodes):
+        main.types[start + node] = module.types[node]
+        main.functions[start + node] = function = module.functions[node]
+        for k in range(header_of(ecgp, genotype, function).inputs):
+            gene = module.node_inputs[k, node]
+            is_input = source_of(gene) < module.header.inputs
+            gene = inputs[source_of(gene)] if is_input else gene + relabel
+            main.node_inputs[k, start + node] = gene
     count_uses(ecgp, genotype)
 
 
@@ -88,7 +102,10 @@ def _links_in(ecgp: State, main: GraphView, start: int, stop: int) -> np.ndarray
 
 @inline
 def _links_out(ecgp: State, main: GraphView, start: int, stop: int) -> np.ndarray:
-    """Section IV-C1: a module output for each output that is read later, and at least one."""
+    """Section IV-C1: module outputs for the links from what lies after.
+
+    Links to one node share an output, or section IV-B's bound would fail. There is at least one.
+    """
     found, count = ecgp.links_out, 0
     found[0] = link(main.header.inputs + stop - 1, 0)
     for at in _links_to(ecgp, main, start, stop):
@@ -97,33 +114,30 @@ def _links_out(ecgp: State, main: GraphView, start: int, stop: int) -> np.ndarra
     return found[: max(count, 1)]
 
 
-@kernel
-def expand(ecgp: State, genotype: np.ndarray) -> None:
-    """Section IV-C1. A random type I node gives way to its module's nodes. Type II is immune."""
-    main = main_graph(ecgp, genotype)
-    originals = positions_of(main.types, TYPE_I, ecgp.callers)
-    if len(originals) == 0:
-        return
-    start = originals[below(ecgp.rng, len(originals))]
-    module, inputs = module_graph(ecgp, genotype, main.functions[start]), ecgp.links_in
-    for k in range(module.header.inputs):
-        inputs[k] = main.node_inputs[k, start]
-    _replace_nodes(main, start, start + 1, module.header.nodes)
-    relabel = link(main.header.inputs + start - module.header.inputs, 0)
-    for at in _links_to(ecgp, main, start, start + 1):
-        main.links[at] = module.outputs[port_of(main.links[at])] + relabel
+@inline
+def _copy_relabelled(
+    ecgp: State,
+    main: GraphView,
+    start: int,
+    module: GraphView,
+    inputs: np.ndarray,
+    outputs: np.ndarray,
+) -> None:
+    """Fill a module with the nodes from `start` on, whose links in and out are given."""
+    first, taken = main.header.inputs + start, 0
+    relabel = link(len(inputs) - first, 0)
     for node in range(module.header.nodes):
-        main.types[start + node], main.functions[start + node] = (
-            module.types[node],
-            module.functions[node],
-        )
-        for k in range(header_of(ecgp, genotype, module.functions[node]).inputs):
-            gene = module.node_inputs[k, node]
-            is_input = source_of(gene) < module.header.inputs
-            main.node_inputs[k, start + node] = (
-                inputs[source_of(gene)] if is_input else gene + relabel
-            )
-    count_uses(ecgp, genotype)
+        module.types[node] = main.types[start + node]
+        module.functions[node] = main.functions[start + node]
+        for k in range(min(main.header.rows, module.header.rows)):
+            gene = main.node_inputs[k, start + node]
+            if source_of(gene) < first:
+                which = _index(inputs, gene) if ecgp.shared_inputs else taken
+                module.node_inputs[k, node], taken = link(which, 0), taken + 1
+            elif gene != EMPTY:
+                module.node_inputs[k, node] = gene + relabel
+    for k in range(len(outputs)):
+        module.outputs[k] = outputs[k] + relabel
 
 
 @inline
@@ -135,17 +149,12 @@ def _index(genes: np.ndarray, gene: int) -> int:
     return len(genes)
 
 
-@helper
+@inline
 def _links_to(ecgp: State, main: GraphView, start: int, stop: int) -> np.ndarray:
     """The places in `main.links` that read nodes start to stop - 1."""
-    low, high, sources, count = main.header.inputs + start, main.header.inputs + stop, NO_SOURCES, 0
-    for source in range(low, high):
-        sources = with_source(sources, source)
-    places = links_that_may_read(ecgp.filter, main.links, sources, 0)
-    for at in places:
-        places[count] = at
-        count += (low <= source_of(main.links[at])) & (source_of(main.links[at]) < high)
-    return places[:count]
+    for node in range(start, stop):
+        note(ecgp.filter, main.header.inputs + node)
+    return links_to_noted(ecgp.filter, main.links, first_port=0)
 
 
 @helper
@@ -153,9 +162,16 @@ def _replace_nodes(main: GraphView, start: int, stop: int, count: int) -> None:
     """Put so many empty nodes in place of these. The later ones move, and their links follow."""
     nodes, by = main.header.nodes, start + count - stop
     renumber(main.links, main.header.inputs + stop, by)
-    for k in range(-2, main.header.rows):
-        row = main.node_inputs[k] if k >= 0 else main.functions if k == -1 else main.types
-        move(row[stop:], row[stop + by :], nodes - stop)
-        fill(row[start : start + count], EMPTY)
-        fill(row[nodes + by : nodes], EMPTY)
+    _replace(main.types[:nodes], start, stop, count)
+    _replace(main.functions[:nodes], start, stop, count)
+    for row in main.node_inputs:
+        _replace(row[:nodes], start, stop, count)
     main.header.nodes += by
+
+
+@helper
+def _replace(row: np.ndarray, start: int, stop: int, count: int) -> None:
+    """row[start:stop] = [EMPTY] * count, where there is room after the row."""
+    move(row[stop:], row[start + count :], len(row) - stop)
+    fill(row[start : start + count], EMPTY)
+    fill(row[len(row) + start + count - stop :], EMPTY)

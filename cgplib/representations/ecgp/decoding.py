@@ -6,7 +6,7 @@ a block of names for its nodes. The first call is the main graph, whose names ar
 
 import numpy as np
 
-from cgplib.engine import Kernel, State, helper, inline, kernel, record
+from cgplib.engine import Kernel, State, inline, kernel, record
 from cgplib.program import Interface
 from cgplib.program.code import STEP, UNSEEN, begin, depth_first, finish
 from cgplib.representations.ecgp.genotype import (
@@ -51,7 +51,7 @@ def _enter(decoder: State, graph: int, nodes: int, caller: int, node: int) -> in
     return number
 
 
-@helper
+@inline
 def follow(decoder: State, genotype: np.ndarray, call: int, link: int) -> int:
     """The name of the primitive or terminal that a link, in some call, leads to."""
     ecgp, calls = decoder.ecgp, decoder.calls

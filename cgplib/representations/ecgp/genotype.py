@@ -1,8 +1,12 @@
 """The genotype and its module list as kernels hold them (sections IV-A and IV-B).
 
-Both lie in one array, so that an offspring has a list of its own to mutate:
+Both lie in one array:
 
     [length, number of functions, function 0, function 1, ..., main graph]
+
+The paper has one list for the population, and gives a mutated module a new identifier (figure 7).
+Here each offspring has a copy of its parent's list, and changes a module in place. A module's
+identifier is its place in the list.
 
 The module list extends the list of primitives, each of which is held as a module of one node.
 The main graph has a module's form too, and the number after the last function.
@@ -22,8 +26,9 @@ from cgplib.engine.spans import view
 LENGTH, FUNCTIONS, FIRST_GRAPH = range(3)  # places in the array
 PRIMITIVE, TYPE_I, TYPE_II = range(3)  # node types: type 0, an original section, a reuse
 PORT_BITS, MAX_PORTS, EMPTY = 8, 255, 2**32 - 1
-# The paper's header, two bounds on nesting, the rows that `node_inputs` has, and how many nodes of
-# the main graph stand for this function.
+# The first three are the paper's header. `level` is 1 for a module, more for one that may hold
+# modules, and otherwise 0. `flat_size` bounds nesting, `rows` is the length of `node_inputs`, and
+# `uses` counts the nodes of the main graph that stand for this function.
 _FIELDS = ("inputs", "nodes", "outputs", "level", "flat_size", "rows", "uses")
 HEADER, HEADER_LENGTH = np.dtype([(name, np.int32) for name in _FIELDS]), len(_FIELDS)
 
@@ -112,6 +117,11 @@ def holders(ecgp: State, genotype: np.ndarray) -> range:
     """The numbers of the graphs that may hold modules: in the paper, the main graph alone."""
     main = genotype[FUNCTIONS]
     return range(ecgp.primitives if ecgp.depth > 1 else main, main + 1)
+
+
+@inline
+def is_main(graph: GraphView) -> bool:
+    return graph.header.level == 0
 
 
 @inline

@@ -1,12 +1,12 @@
 """The four operators that add and remove a module's inputs and outputs (sections IV-D2, IV-D3).
 
 Each does nothing where it would break the bounds of section IV-B: a module of n nodes has from
-2 to 2n inputs, and from 1 to n outputs.
+2 to 2n inputs, and from 1 to n outputs. No operator changes n.
 """
 
 import numpy as np
 
-from cgplib.accelerators.link_filter import NO_SOURCES, links_that_may_read, with_source
+from cgplib.accelerators.link_filter import links_to_noted, note
 from cgplib.engine import State, inline, kernel
 from cgplib.engine.random import below
 from cgplib.engine.searching import positions_of
@@ -37,12 +37,12 @@ def most_outputs(nodes: int, level: int) -> int:
 @inline
 def _callers(ecgp: State, graph: GraphView, function: int) -> np.ndarray:
     """The nodes, of type I and II, that stand for a module."""
-    return positions_of(graph.functions, function, ecgp.callers)
+    return positions_of(graph.functions, function, ecgp.found)
 
 
 @kernel
 def add_input(ecgp: State, genotype: np.ndarray, function: int) -> None:
-    """Section IV-D2. Each node that stands for the module gets one more gene, a random link."""
+    """Section IV-D2, figure 7b. Each node that calls the module gets one more, random, link."""
     module = module_graph(ecgp, genotype, function)
     new = module.header.inputs
     if new == ecgp.arity * most_outputs(module.header.nodes, module.header.level):
@@ -58,7 +58,7 @@ def add_input(ecgp: State, genotype: np.ndarray, function: int) -> None:
 
 @kernel
 def add_output(ecgp: State, genotype: np.ndarray, function: int) -> None:
-    """Section IV-D2. The module gets one more gene, a link to a random node."""
+    """Section IV-D2, figure 7c. The module gets one more gene, a link to a random node."""
     module = module_graph(ecgp, genotype, function)
     if module.header.outputs < most_outputs(module.header.nodes, module.header.level):
         new = random_link(ecgp, genotype, module, module.header.nodes)
@@ -73,7 +73,7 @@ def remove_input(ecgp: State, genotype: np.ndarray, function: int) -> None:
     if module.header.inputs == FEWEST_INPUTS:
         return
     gone, left = below(ecgp.rng, module.header.inputs), module.header.inputs - 1
-    orphans = positions_of(module.links, link(gone, 0), ecgp.callers)
+    orphans = positions_of(module.links, link(gone, 0), ecgp.found)
     module.header.inputs = left
     renumber(module.links, gone + 1, -1)
     for at in orphans:  # what read that input is redrawn; the paper is silent on this
@@ -98,12 +98,12 @@ def remove_output(ecgp: State, genotype: np.ndarray, function: int) -> None:
         module.outputs[k] = module.outputs[k + 1]
     module.outputs[left], module.header.outputs = EMPTY, left
     for number in holders(ecgp, genotype):
-        graph, callers = any_graph(ecgp, genotype, number), NO_SOURCES
+        graph = any_graph(ecgp, genotype, number)
         for node in _callers(ecgp, graph, function):
-            callers = with_source(callers, graph.header.inputs + node)
-        for at in links_that_may_read(ecgp.filter, graph.links, callers, gone):
-            node, port = source_of(graph.links[at]) - graph.header.inputs, port_of(graph.links[at])
-            reads_module = (node >= 0) & (graph.functions[max(node, 0)] == function)
-            graph.links[at] -= reads_module & (port > gone)  # the later outputs move up
-            if reads_module & (port == gone):  # redrawn; the paper is silent on this
+            note(ecgp.filter, graph.header.inputs + node)
+        for at in links_to_noted(ecgp.filter, graph.links, first_port=gone):
+            source, port = source_of(graph.links[at]), port_of(graph.links[at])
+            if port == gone:  # what read that output is redrawn; the paper is silent on this
                 graph.links[at] = random_link(ecgp, genotype, graph, reader_of(graph, at))
+            else:
+                graph.links[at] = link(source, port - 1)

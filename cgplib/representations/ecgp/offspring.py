@@ -5,7 +5,7 @@ from numba import types
 
 from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.instructions import move
-from cgplib.engine.random import below, chance
+from cgplib.engine.random import below, chance, chances
 from cgplib.program.code import STEP, Genes
 from cgplib.representations.ecgp import compress_expand, module_operators, point_mutation
 from cgplib.representations.ecgp.genotype import FUNCTIONS, header_of, link, main_graph
@@ -33,7 +33,7 @@ def operators(ecgp: State) -> State:
 
 @kernel
 def create(ecgp: State, genotype: np.ndarray) -> None:
-    """Table II: random primitive nodes and no modules. The outputs start on the last nodes."""
+    """Random primitives and no modules (table II), with outputs on the last nodes (section III)."""
     move(ecgp.blank, genotype, len(ecgp.blank))
     main = main_graph(ecgp, genotype)
     for node in range(ecgp.nodes):
@@ -57,13 +57,15 @@ def mutate(operators: State, genotype: np.ndarray) -> None:
     if ecgp.one_module and modules:
         first, modules = first + below(rng, modules), 1
     for function in range(first, first + modules):
-        if chance(rng, odds.module_mutation):
+        mutates, gains_input = chances(rng, odds.module_mutation, odds.add_input)
+        if mutates:
             operators.module_mutation(genotype, function)
-        if chance(rng, odds.add_input):
+        if gains_input:
             operators.add_input(genotype, function)
-        if chance(rng, odds.remove_input):
+        loses_input, gains_output = chances(rng, odds.remove_input, odds.add_output)
+        if loses_input:
             operators.remove_input(genotype, function)
-        if chance(rng, odds.add_output):
+        if gains_output:
             operators.add_output(genotype, function)
         if chance(rng, odds.remove_output):
             operators.remove_output(genotype, function)
@@ -72,10 +74,10 @@ def mutate(operators: State, genotype: np.ndarray) -> None:
 
 @inline
 def random_section(ecgp: State, genotype: np.ndarray) -> tuple[int, int]:
-    """Section IV-C1: two points, from 2 nodes to the largest module apart. Empty if too long."""
+    """Section IV-C1: two random points, from 2 nodes to the largest module size apart."""
     length = 2 + below(ecgp.rng, ecgp.max_module_size - 1)
     nodes = header_of(ecgp, genotype, genotype[FUNCTIONS]).nodes
     if length > nodes:
-        return 0, 0
+        return 0, 0  # an empty section, which compress leaves alone
     start = below(ecgp.rng, nodes - length + 1)
     return start, start + length

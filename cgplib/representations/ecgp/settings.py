@@ -8,7 +8,8 @@ import numpy as np
 
 from cgplib.accelerators import Shortcuts
 from cgplib.accelerators.link_filter import link_filter
-from cgplib.engine import State, record
+from cgplib.engine import State
+from cgplib.engine.random import odds
 from cgplib.engine.searching import BATCH
 from cgplib.program import Interface
 from cgplib.representations.cgp import last_slots
@@ -32,9 +33,10 @@ def sizes(ecgp: Any, interface: Interface) -> Any:
     most_outputs, module_rows = size * depth, arity * max(1, size * (depth - 1))
     module_length = graph_length(size, most_outputs, module_rows)
     main_length = graph_length(nodes, len(interface.outputs), arity * most_outputs)
-    max_functions = len(interface.functions) + nodes * depth + 1  # only nesting comes near it
+    max_functions = len(interface.functions) + nodes * depth + 1  # more than can be in use
     length = FIRST_GRAPH + max_functions * module_length + main_length + BATCH
-    capacity = nodes * min(ecgp.max_flat_size, size**depth)
+    max_flat_size = ecgp.max_flat_size if depth > 1 else size
+    capacity = nodes * min(max_flat_size, size**depth)
     if max(length, 7 * capacity) > MAX_GENES or interface.terminals + nodes >= 2**24 - 1:
         raise ValueError(f"{nodes:,} nodes with such large modules would not fit in memory")
     return SimpleNamespace(
@@ -44,7 +46,7 @@ def sizes(ecgp: Any, interface: Interface) -> Any:
         primitives=len(interface.functions),
         arity=arity,
         max_module_size=size,
-        max_flat_size=ecgp.max_flat_size,
+        max_flat_size=max_flat_size,
         max_functions=max_functions,
         depth=depth,
         most_outputs=most_outputs,  # of any module
@@ -66,17 +68,20 @@ def _blank(ecgp: Any, interface: Interface) -> np.ndarray:
 def settings(ecgp: Any, interface: Interface, rng: np.ndarray, shortcuts: Shortcuts) -> State:
     shape = sizes(ecgp, interface)
     most_genes = max(shape.main_length, shape.module_length)
-    chosen, callers, links_in, links_out = np.empty((4, most_genes + BATCH), np.uint32)
+    chosen, found, links_in, links_out = np.empty((4, most_genes + BATCH), np.uint32)
     return State(
         **vars(shape),
         rng=rng,
         blank=_blank(ecgp, interface),  # a first genotype before its nodes are drawn
         rate=float(ecgp.mutation.rate),
-        odds=record(**{name: float(getattr(ecgp, name)) for name in OPERATORS[1:]}),
+        odds=State(**{name: odds(getattr(ecgp, name)) for name in OPERATORS[1:]}),
         **{reading: reading == ecgp.reading for reading in READINGS},
-        filter=link_filter(most_genes, PORT_BITS, "link_filter" in shortcuts),
+        filter=link_filter(
+            shape.inputs + most_genes, most_genes, PORT_BITS, "link_filter" in shortcuts
+        ),
+        # Room for the lists that operators make.
         chosen=chosen,
-        callers=callers,
+        found=found,
         links_in=links_in,
         links_out=links_out,
     )

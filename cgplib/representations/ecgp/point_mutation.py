@@ -111,10 +111,12 @@ def _random_genes(ecgp: State, graph: GraphView, count: int) -> tuple[np.ndarray
     """So many genes, each as likely, with replacement: nodes' functions, and places of links."""
     nodes, links = 0, 0
     while nodes + links < count:
-        place = below(ecgp.rng, len(graph.genes))
-        is_gene, is_function = graph.genes[place] != EMPTY, place < len(graph.functions)
-        ecgp.chosen[nodes], ecgp.found[links] = place, place - len(graph.functions)
-        nodes, links = nodes + (is_gene & is_function), links + (is_gene & ~is_function)
+        for draw in two_draws(ecgp.rng):
+            place = scale(draw, len(graph.genes))
+            counts = (graph.genes[place] != EMPTY) & (nodes + links < count)
+            ecgp.chosen[nodes], ecgp.found[links] = place, place - len(graph.functions)
+            nodes += counts & (place < len(graph.functions))
+            links += counts & (place >= len(graph.functions))
     return ecgp.chosen[:nodes], ecgp.found[:links]
 
 

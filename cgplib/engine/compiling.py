@@ -46,7 +46,8 @@ def cpu() -> str:
 class helper:
     """A function that kernels call. Called from Python, it runs as Python."""
 
-    def __init__(self, function: Callable, **options: Any) -> None:
+    def __init__(self, function: Callable, variant: str = "", **options: Any) -> None:
+        function.__qualname__ += variant  # numba tells those made from one `def` apart by name
         update_wrapper(self, function)
         self.py_func, self._options = function, {"forceinline": False, **options}
 

@@ -41,9 +41,10 @@ class Classification(Problem):
         positions = checks.seal(self, "y", np.int64, rows)
         if np.shape(self.classes) != (classes,) or not np.isin(positions, range(classes)).all():
             raise ValueError(f"y must hold positions in a list of {classes} classes")
-        held_out = [np.shape(table) for table in (self.X_test, self.y_test) if table is not None]
-        if held_out and (len(held_out) < 2 or held_out[0] != (*held_out[1], inputs)):
-            raise ValueError("X_test must have the columns of X, and a row for each of y_test")
+        if self.X_test is not None:
+            checks.seal(
+                self, "y_test", np.int64, len(checks.seal(self, "X_test", float, None, inputs))
+            )
 
     @cached_property
     def _columns(self) -> tuple[np.ndarray, np.ndarray]:

@@ -95,15 +95,17 @@ def depth_first(write: Callable) -> Any:
         while True:
             missing = write(decoder, genes, name, instruction(listing, listing.code, count))
             if missing:
-                listing.waiting[depth], depth, name = name, depth + 1, missing
+                listing.waiting[depth] = name
+                name, depth = missing, depth + 1
                 continue
-            listing.slots[name], listing.names[count] = listing.terminals + count, name
+            listing.slots[name] = listing.terminals + count
+            listing.names[count] = name
+            count += 1
             if depth == 0:
-                return count + 1
-            name, depth, count = listing.waiting[depth - 1], depth - 1, count + 1
+                return count
+            name, depth = listing.waiting[depth - 1], depth - 1
 
-    visit.__qualname__ = f"visit_with_{write.__name__}"  # numba tells functions apart by name
-    return helper(visit)
+    return helper(visit, variant=write.__name__)
 
 
 @inline

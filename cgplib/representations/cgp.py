@@ -68,16 +68,18 @@ def last_slots(interface: Interface, nodes: int) -> np.ndarray:
 def graph_ranges(
     interface: Interface, visible: np.ndarray, skipped: np.ndarray, outputs: str
 ) -> Ranges:
-    """For nodes that each read the terminals and `visible` nodes after the first `skipped`."""
+    """Section III. Each node reads the terminals and `visible` nodes after the first `skipped`."""
     nodes, count = len(visible), len(interface.outputs)
     if outputs == "last" and count > nodes:
         raise ValueError(f"{count} outputs on the last nodes need at least {count} nodes")
-    choices, gaps = np.zeros((2, nodes, 1 + interface.arity), np.uint32)
-    choices[:, 0] = len(interface.functions)
-    choices[:, 1:] = interface.terminals + visible[:, None]
+    terminals, shape = interface.terminals, (nodes, 1 + interface.arity)  # a row of genes a node
+    choices, gaps = np.zeros(shape, np.uint32), np.zeros(shape, np.uint32)
+    choices[:, 0] = len(interface.functions)  # a function gene names any function
+    choices[:, 1:] = terminals + visible[:, None]  # a connection, any terminal or visible node
     gaps[:, 1:] = skipped[:, None]
+    anything = np.full(count, terminals + nodes, np.uint32)  # an output, any terminal or node
     return Ranges(
-        choices=np.append(choices, np.full(count, interface.terminals + nodes, np.uint32)),
+        choices=np.append(choices, anything),
         skipped=np.append(gaps, np.zeros(count, np.uint32)),
         random=choices.size,
         mutable=choices.size + (count if outputs == "evolved" else 0),

@@ -145,10 +145,13 @@ def decode(reader: State, genotype: np.ndarray) -> None:
         if at >= genotype[0]:  # the bits ran out midway
             break
         node = instruction(listing, listing.code, count)
-        node[0], first = function, int(listing.arities[function] < len(fields))
-        for k in range(listing.stride - 1):  # with too few sources, it reads the target first
+        node[0] = function
+        first = int(listing.arities[function] < len(fields))  # 0 to read the target too
+        for k in range(listing.stride - 1):
             node[1 + k] = holds[fields[min(first + k, len(fields) - 1)]]
-        holds[fields[0]], reader.ends[count], count = listing.terminals + count, at, count + 1
+        holds[fields[0]] = listing.terminals + count
+        reader.ends[count] = at
+        count += 1
     end = 1 + count * listing.stride
     for k in range(listing.outputs):  # the first registers are the outputs
         listing.code[end + k] = holds[k]

@@ -91,11 +91,16 @@ def _score_in_turn(state: State, genotypes: np.ndarray, scores: np.ndarray, to_b
 
 
 @inline
+def make_best(run: State, genotype: np.ndarray, score: Any) -> None:
+    run.tally.error, run.tally.solved = score.error, score.solved
+    copy(genotype, run.best)
+
+
+@inline
 def keep_if_best(run: State, genotype: np.ndarray, score: Any) -> None:
     """In a tie the newer one is kept."""
     if score.error <= run.tally.error:
-        run.tally.error, run.tally.solved = score.error, score.solved
-        copy(genotype, run.best)
+        make_best(run, genotype, score)
 
 
 @inline

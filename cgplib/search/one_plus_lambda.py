@@ -10,7 +10,7 @@ from cgplib.engine.instructions import pick
 from cgplib.problems import Problem
 from cgplib.program.code import copy
 from cgplib.representations import Representation
-from cgplib.search.base import ADVANCE, Search, end_generation, keep_if_best
+from cgplib.search.base import ADVANCE, Search, end_generation, make_best
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,10 @@ def one_plus_lambda(search: State, generations: int) -> None:
         # Step 4: the fittest wins, and in a tie an offspring beats the parent.
         run.score_all(offspring, scores, run.tally.error)
         winner = last_lowest(scores)
-        if search.drift or scores[winner].error < run.tally.error:
-            keep_if_best(run, offspring[winner], scores[winner])
+        improves = scores[winner].error < run.tally.error
+        drifts = scores[winner].error == run.tally.error and search.drift
+        if improves or drifts:
+            make_best(run, offspring[winner], scores[winner])
         # Step 5: go on, unless a solution is found.
         if end_generation(run, len(offspring)):
             return

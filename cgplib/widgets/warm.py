@@ -20,6 +20,7 @@ def warm_up() -> None:
             run = cgp.evolve(problem, representation, seed=0, max_generations=1)
             run.program(problem.inputs)
             problem.error(run.genotype.mutated(0).program)
+    cgp.evolve(parity, cgp.CGP(10), search=cgp.OnePlusLambda(16), seed=0, max_generations=1)
 
     # A widget compiles all that its controls need as it opens.
     for widget in (widgets.editor, widgets.live, widgets.workbench):

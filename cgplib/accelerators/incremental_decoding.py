@@ -58,7 +58,7 @@ def incremental_scorer(
 
 
 @inline
-def _outdated(state: State, genotype: np.ndarray) -> int:
+def _outdated(state: State, genotype: np.ndarray) -> np.int64:
     """The bits of the primitives that were read from genes which differ here."""
     bits, winner, readers = np.uint32(0), state.winner, state.readers
     for at in range((winner[0] + BATCH - 1) // BATCH * BATCH):

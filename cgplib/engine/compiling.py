@@ -51,8 +51,8 @@ class helper:
         update_wrapper(self, function)
         self.py_func, self._options = function, {"forceinline": False, **options}
 
-    def __call__(self, *arguments: Any) -> Any:
-        return self.py_func(*arguments)
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.py_func(*arguments, **named)
 
     def __reduce__(self) -> tuple:
         """By name. numba pickles a kernel's closure to find it in the cache."""

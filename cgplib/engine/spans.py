@@ -191,7 +191,7 @@ def _iternext(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return result._getvalue()
 
 
-def view(array: np.ndarray, dtype: Any, *shape: int) -> np.ndarray:
+def view(array: Any, dtype: Any, *shape: int) -> Any:
     """The start of a flat array, read as another type or shape. With no shape, as one record."""
     items = np.ndarray(shape or 1, dtype, array)
     return items if shape else items.view(np.recarray)[0]

@@ -29,8 +29,8 @@ class GenotypePanel(Panel):
         seed: int,
     ) -> None:
         super().__init__(f"{title} for {name_of(problem)}")
-        if isinstance(start, Program):
-            start = start.genotype or start
+        given: Any = start
+        start = given.genotype or given if isinstance(given, Program) else given
         representation = start.representation if isinstance(start, Genotype) else start
         if not issubclass(type(representation), kind):
             wanted = "CGP, ECGP, LGP or DCG" if kind is Representation else kind.__name__

@@ -47,27 +47,28 @@ def one_of(what: str, value: Any, choices: Iterable[str]) -> None:
         raise ValueError(f"unknown {what} {value!r}; {hint}")
 
 
-def nothing_missing(name: str, values: Any) -> None:
-    """Refuse the blanks that NumPy would turn into ordinary numbers: masked cells and NaT."""
+def complete(name: str, values: Any) -> np.ndarray:
+    """As an array, refusing the blanks that NumPy would turn into numbers: masked cells and NaT."""
     rows = values if isinstance(values, list | tuple) else [values]
     if any(np.ma.is_masked(row) for row in rows if isinstance(row, np.ndarray)):
         raise ValueError(f"{name} has missing values (masked cells)")
     try:
         array = np.asarray(values)
-    except ValueError:
-        return  # rows of unequal length, which the caller reports
+    except ValueError as error:
+        raise ValueError(f"{name} must be a table of numbers: {error}") from None
     times = [x for x in array.flat if isinstance(x, _TIME)] if array.dtype == object else []
     if any(x != x for x in times) or (array.dtype.kind in "mM" and np.isnat(array).any()):
         raise ValueError(f"{name} has missing values (NaT)")
+    return array
 
 
 def table(name: str, values: Any, dtype: type | None = np.float64) -> np.ndarray:
     """`values` as (rows, columns) finite numbers; a flat list is one column."""
-    nothing_missing(name, values)
+    array = complete(name, values)
     try:
-        if np.iscomplexobj(values):
+        if array.dtype.kind == "c":
             raise TypeError("it holds complex ones")
-        array = np.asarray(values, dtype)
+        array = np.asarray(values if array.dtype == object else array, dtype)  # pandas knows more
         array = array if array.dtype.kind in "biuf" else array.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a table of numbers: {error}") from None

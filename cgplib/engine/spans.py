@@ -4,7 +4,8 @@ A span can be indexed, sliced along its first axis, measured and iterated over. 
 numba's own arrays in three ways, which make kernels quicker both to compile and to run:
 
 - It counts no references. Whoever made the array keeps it alive.
-- An index never counts from the end. NUMBA_BOUNDSCHECK=1 checks each one.
+- An index never counts from the end, and a slice is not cut to fit. NUMBA_BOUNDSCHECK=1 checks
+  each index.
 - Small integers are read as int64, so arithmetic on genes is Python's own.
 """
 
@@ -220,9 +221,11 @@ def _view_in_kernels(array, dtype, *shape):  # type: ignore[no-untyped-def]
 @intrinsic
 def pointer_to(typing: Any, span: Any) -> Any:
     """For `numba.carray`, which makes the real array that a user's function expects."""
-    return types.CPointer(span.dtype)(span), lambda _, builder, __, args: builder.extract_value(
-        args[0], 0
-    )
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.extract_value(args[0], 0)
+
+    return types.CPointer(span.dtype)(span), generate
 
 
 @intrinsic

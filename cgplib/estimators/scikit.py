@@ -51,8 +51,8 @@ class _Estimator(BaseEstimator):
         return Budget(seconds, evaluations)
 
     def _validated(self, X: Any, y: Any, **options: Any) -> tuple[np.ndarray, np.ndarray]:
-        checks.nothing_missing("X", X)
-        checks.nothing_missing("y", y)
+        checks.complete("X", X)
+        checks.complete("y", y)
         return validate_data(self, X, y, dtype=np.float64, **options)
 
     def _fit(self, X: np.ndarray, ys: Iterable[np.ndarray], outputs: Iterable[str]) -> Self:
@@ -76,7 +76,7 @@ class _Estimator(BaseEstimator):
 
     def _outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "program_")
-        checks.nothing_missing("X", X)
+        checks.complete("X", X)
         return self.program_(validate_data(self, X, reset=False, dtype=np.float64))
 
 

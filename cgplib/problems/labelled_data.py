@@ -111,8 +111,7 @@ def classification(
     name: str = "classification",
 ) -> Classification:
     """`y` holds a label for each row of X: numbers or text."""
-    checks.nothing_missing("y", y)
-    inputs, labels = checks.table("X", X).copy(), np.asarray(y)
+    inputs, labels = checks.table("X", X).copy(), checks.complete("y", y)
     labels = labels.ravel() if labels.shape[1:] == (1,) else labels
     if labels.ndim != 1:
         raise ValueError(f"y must hold one label for each row, not shape {labels.shape}")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from cgplib.accelerators.hints import no_hint, take_hint, try_in_place
-from cgplib.engine import Kernel, State, helper, inline, kernel
+from cgplib.engine import Fixed, Kernel, State, helper, inline, kernel
 from cgplib.engine.instructions import lowest_one, move, pick
 from cgplib.engine.searching import BATCH
 from cgplib.engine.spans import address_of, aligned
@@ -34,14 +34,17 @@ def incremental_scorer(
     layout: ModuleType, sizes: Any, interface: Interface, score: Kernel
 ) -> Kernel:
     """Decodes a genotype for `score`. `layout` has the functions that read one."""
-    bits = (sizes.max_module_size - 1).bit_length()
+    # Places within a module are quicker to find when built in, which pays for the usual size.
+    built_in = Fixed if sizes.max_module_size == 5 else int
+    shape = {name: built_in(vars(sizes)[name]) for name in layout.MODULE_SHAPE}
+    bits = built_in((sizes.max_module_size - 1).bit_length())
     capacity, names = sizes.nodes * sizes.max_module_size, sizes.inputs + sizes.nodes << bits
     listing = interface.listing(capacity, names)
     listing.slots[:] = UNSEEN
     listing.slots[: sizes.inputs << bits : 1 << bits] = range(sizes.inputs)
     winner, readers = aligned(2, sizes.length + -sizes.length % BATCH, np.uint32)
     state = State(
-        ecgp=State(**vars(sizes)),
+        ecgp=State(**vars(sizes) | shape),
         listing=listing,
         bits=bits,  # a name is a source, and in its lowest bits a node of that source's module
         lowest=np.full(1, np.inf),
@@ -55,6 +58,19 @@ def incremental_scorer(
         score=score,
     )
     return Kernel(_scorer(layout), state, SCORE)
+
+
+def as_listed(listing: State, score: Kernel) -> Kernel:
+    """In place of pruning: this decoder's code has few inactive instructions."""
+    return Kernel(_as_listed, State(listing=listing, score=score), SCORE)
+
+
+@kernel
+def _as_listed(state: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]:
+    listing = state.listing
+    copy(code, listing.code)
+    listing.written.count = (code[0] - 1 - listing.outputs) // listing.stride
+    return state.score(listing.code, to_beat)
 
 
 @inline

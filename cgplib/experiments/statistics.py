@@ -122,7 +122,8 @@ def iqr(sample: Sample) -> Estimate:
 
 
 def medians(rows: np.ndarray) -> np.ndarray:
-    return np.median(rows, axis=-1)
+    ordered, last = np.sort(rows), np.shape(rows)[-1] - 1  # several times quicker than np.median
+    return (ordered[..., last // 2] + ordered[..., -(last // 2) - 1]) / 2
 
 
 def iqrs(rows: np.ndarray) -> np.ndarray:

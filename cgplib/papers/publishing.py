@@ -72,10 +72,9 @@ def publish(
     others = [each for each in Results.read_all(folder) if each.section != results.section]
     sections = sorted([*others, results], key=lambda each: Path(each.path))
     wanted = {name for each in sections for name in each.files}
-    kept = set() if afresh else _unchanged_pictures(results, earlier, folder)
     named: dict[str, str | bytes | None] = {
         **dict.fromkeys(set(earlier.files) - wanted),
-        **{name: (staging / name).read_bytes() for name in results.files if name not in kept},
+        **{name: (staging / name).read_bytes() for name in results.files},
         results.path: results.text(),  # After the files that it vouches for.
         **report.summary(sections),
     }
@@ -92,13 +91,3 @@ def publish(
         note = f"\n  left the edited notebook alone and wrote {copy}" * in_place
     write_together(files)
     return note
-
-
-def _unchanged_pictures(results: Results, earlier: Results, folder: Path) -> set[str]:
-    return {
-        name
-        for stem, exhibit in results.exhibits.items()
-        if "data" in exhibit and exhibit["data"] == earlier.exhibits.get(stem, {}).get("data")
-        for name in exhibit["files"]
-        if (folder / name).is_file()
-    }

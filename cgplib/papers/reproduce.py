@@ -23,7 +23,7 @@ from cgplib import checks
 from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import cores, run_seeds
-from cgplib.papers import folders, report
+from cgplib.papers import folders, pictures, report
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
 from cgplib.papers.provenance import machine
 from cgplib.papers.publishing import Tally, compare, publish
@@ -172,8 +172,10 @@ class Command:
     folder: Path
     overrides: dict[str, Any]
     replace: bool
-    kernels: Kernels = field(default_factory=Kernels)
     tallies: list[Tally] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.kernels = Kernels(**{pictures.EARLIER: "" if self.replace else str(self.folder)})
 
     def run_all(self, notebooks: list[Notebook], jobs: int, scheduler: str | None) -> list[str]:
         """Execute the longest first and conclusions last. Returns the sections that failed."""

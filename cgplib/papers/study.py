@@ -194,7 +194,9 @@ class Study:
         files, key = {}, ""
         if self.out:
             key = pictures.data_key(figure)
-            files = {kind: pictures.rendered(figure, kind, 200) for kind in ("png", "pdf")}
+            files = pictures.earlier(self._results.section, stem, key) or {
+                kind: pictures.rendered(figure, kind, 200) for kind in ("png", "pdf")
+            }
         self._exhibit(stem, title, caption, files, data=key)
         picture = base64.b64encode(pictures.rendered(figure, "png", 100)).decode()
         plt.close(figure)

@@ -58,7 +58,8 @@ class TruthTable(Problem):
     def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
         if self._is_small(shortcuts):
             score = gate_scorer(self.interface, capacity, self.words)
-            if "hints" in shortcuts and 3 * capacity > WORTH_PRUNING:
+            long = 3 * capacity > WORTH_PRUNING and "incremental_decoding" not in shortcuts
+            if long and "hints" in shortcuts:
                 return hinted(self.interface.listing(capacity), score, WORTH_PRUNING)
             return score
         inputs, wanted, care = self._columns

@@ -5,6 +5,7 @@ import numpy as np
 from cgplib.accelerators import Shortcuts
 from cgplib.accelerators.early_exit import LOSS, block_scorer
 from cgplib.accelerators.hints import hinted
+from cgplib.accelerators.incremental_decoding import as_listed
 from cgplib.accelerators.score_memory import remembering
 from cgplib.engine import Kernel, State, kernel
 from cgplib.program.code import SCORE, prune
@@ -18,7 +19,9 @@ def row_scorer(machine: State, loss: kernel, state: State, shortcuts: Shortcuts)
     few_rows = machine.columns[0].size <= FEW_ROWS
     if "score_memory" in shortcuts:
         score = remembering(machine.listing, score, 256 if few_rows else 4096)
-    # A hint saves time in pruning, but costs a few needless instructions on every row.
+    # These two save time in pruning, but cost a few needless instructions on every row.
+    if few_rows and "incremental_decoding" in shortcuts:
+        return as_listed(machine.listing, score)
     return (hinted if few_rows and "hints" in shortcuts else pruning)(machine.listing, score)
 
 

@@ -59,6 +59,9 @@ class Representation(ABC):
     def unpack(self, interface: Interface, packed: np.ndarray) -> np.ndarray:
         return packed[1:].astype(np.int64)
 
+    def usable(self, shortcuts: Shortcuts) -> Shortcuts:
+        return shortcuts - {"incremental_decoding"}
+
     def scorer(self, interface: Interface, score: Kernel, shortcuts: Shortcuts) -> Kernel:
         """A SCORE kernel for genotypes, from one for code."""
         if (decode := self.decoder(interface)) is None:

@@ -107,8 +107,8 @@ class LGP(FixedGenes):
 def _read(genotype: np.ndarray, at: int, width: int, choices: int) -> tuple[int, int]:
     """The choice that so many bits name, and where they end. Past the last they mean nothing."""
     value = 0
-    for bit in range(width):
-        value = 2 * value + genotype[min(1 + at + bit, genotype[0] - 1)]
+    for bit in genotype[1 + at : min(1 + at + width, genotype[0])]:
+        value = 2 * value + bit
     return remainder(value, choices), at + width
 
 

@@ -93,7 +93,7 @@ class Evolution:
         self.representation, self.search = default_settings(self.problem, representation, search)
 
         timed, clock = clock is not None, clock or Clock()
-        self._compile(accelerators.chosen(shortcuts), clock)
+        self._compile(self.representation.usable(accelerators.chosen(shortcuts)), clock)
         self._history: list[list[float]] = []
         self._lock, self._busy, self.seconds = threading.RLock(), False, 0.0
 

@@ -90,8 +90,11 @@ class ECGP(Representation):
     def decoder(self, interface: Interface) -> Kernel:
         return decoder(State(**vars(sizes(self, interface))), interface)
 
+    def usable(self, shortcuts: Shortcuts) -> Shortcuts:
+        return shortcuts if self.depth == 1 else super().usable(shortcuts)
+
     def scorer(self, interface: Interface, score: Kernel, shortcuts: Shortcuts) -> Kernel:
-        if self.depth == 1 and "incremental_decoding" in shortcuts:
+        if "incremental_decoding" in self.usable(shortcuts):
             return incremental_scorer(layout, sizes(self, interface), interface, score)
         return super().scorer(interface, score, shortcuts)
 

@@ -31,6 +31,7 @@ PORT_BITS, MAX_PORTS, EMPTY = 8, 255, 2**32 - 1
 # `uses` counts the nodes of the main graph that stand for this function.
 _FIELDS = ("inputs", "nodes", "outputs", "level", "flat_size", "rows", "uses")
 HEADER, HEADER_LENGTH = np.dtype([(name, np.int32) for name in _FIELDS]), len(_FIELDS)
+MODULE_SHAPE = ("max_module_size", "most_outputs", "module_length")  # the settings that fix it
 
 
 class GraphView(NamedTuple):

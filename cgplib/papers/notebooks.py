@@ -47,7 +47,7 @@ class Notebook:
 class Kernels:
     """Starts kernels of this very Python, and can end them all from another thread."""
 
-    def __init__(self, **environment: str) -> None:
+    def __init__(self) -> None:
         started: list[AsyncKernelManager] = []
 
         class Manager(AsyncKernelManager):
@@ -59,7 +59,7 @@ class Kernels:
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 quiet = {"TQDM_DISABLE": "1", "MPLBACKEND": "inline"}
                 options["extra_arguments"] += ["--IPKernelApp.log_level=ERROR"]
-                await super().start_kernel(**options, env=os.environ | quiet | environment)
+                await super().start_kernel(**options, env=os.environ | quiet)
 
         self._started, self._manager = started, Manager
 

@@ -7,7 +7,6 @@ whether a stored picture is still the right one.
 from __future__ import annotations
 
 import io
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ import numpy as np
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.papers.results import Results
 
-EARLIER = "CGPLIB_EARLIER_RESULTS"  # how `reproduce` tells a notebook whose pictures may stay
+EARLIER = ".earlier"  # a file in which `reproduce` names the folder whose pictures may stay
 
 
 def rendered(figure: Any, kind: str, dpi: int) -> bytes:
@@ -26,12 +25,13 @@ def rendered(figure: Any, kind: str, dpi: int) -> bytes:
     return buffer.getvalue()
 
 
-def earlier(section: str, stem: str, key: str) -> dict[str, bytes]:
+def earlier(out: Path, section: str, stem: str, key: str) -> dict[str, bytes]:
     """The stored files of a figure that showed the same, by kind, if all are still there."""
-    folder = os.environ.get(EARLIER)
-    results = Results.read(Path(folder), section) if folder else None
-    exhibit = results.exhibits.get(f"{stem} figure", {}) if results else {}
-    paths = [Path(str(folder), name) for name in exhibit.get("files", [])]
+    if not (out / EARLIER).is_file():
+        return {}
+    folder = Path((out / EARLIER).read_text("utf-8"))
+    exhibit = (Results.read(folder, section) or Results(section)).exhibits.get(f"{stem} figure", {})
+    paths = [folder / name for name in exhibit.get("files", [])]
     if exhibit.get("data") != key or not all(path.is_file() for path in paths):
         return {}
     return {path.suffix[1:]: path.read_bytes() for path in paths}

@@ -172,10 +172,8 @@ class Command:
     folder: Path
     overrides: dict[str, Any]
     replace: bool
+    kernels: Kernels = field(default_factory=Kernels)
     tallies: list[Tally] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.kernels = Kernels(**{pictures.EARLIER: "" if self.replace else str(self.folder)})
 
     def run_all(self, notebooks: list[Notebook], jobs: int, scheduler: str | None) -> list[str]:
         """Execute the longest first and conclusions last. Returns the sections that failed."""
@@ -230,6 +228,8 @@ class Command:
         began, staging, section = time.monotonic(), self._staging(notebook), notebook.section
         shutil.rmtree(staging, ignore_errors=True)
         try:
+            if not self.replace:
+                write_whole(staging / pictures.EARLIER, str(self.folder))
             if _concludes(notebook):
                 for other in Results.read_all(self.folder, notebook.path.parent.name):
                     if other.section != section:

@@ -194,7 +194,7 @@ class Study:
         files, key = {}, ""
         if self.out:
             key = pictures.data_key(figure)
-            files = pictures.earlier(self._results.section, stem, key) or {
+            files = pictures.earlier(self.out, self._results.section, stem, key) or {
                 kind: pictures.rendered(figure, kind, 200) for kind in ("png", "pdf")
             }
         self._exhibit(stem, title, caption, files, data=key)

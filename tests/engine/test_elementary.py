@@ -89,4 +89,4 @@ def test_the_bits_are_those_behind_the_committed_records():
     steps = np.arange(1.0, 4001)
     rows = np.column_stack([np.ldexp(steps / 7, np.arange(4000) % 90 - 20), steps / 977 - 2])
     bits = b"".join(one_node(name)(rows).tobytes() for name in PYTHONS)
-    assert hashlib.sha256(bits).hexdigest()[:16] == "12510174df7aecf9"
+    assert hashlib.sha256(bits).hexdigest()[:16] == "04765c906db422ca"

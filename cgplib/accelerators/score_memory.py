@@ -6,6 +6,7 @@ import numpy as np
 
 from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.random import scramble
+from cgplib.engine.spans import aligned
 from cgplib.program.code import SCORE
 from cgplib.program.loops import GROUP
 
@@ -20,7 +21,9 @@ def remembering(listing: State, score: Kernel, entries: int) -> Kernel:
 
 @lru_cache(maxsize=16)
 def _weights(count: int) -> np.ndarray:
-    return np.random.PCG64(0).random_raw(count)
+    (weights,) = aligned(1, count, np.uint64)
+    weights[:] = np.random.PCG64(0).random_raw(count)
+    return weights
 
 
 @inline

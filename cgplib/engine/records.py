@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
@@ -52,16 +53,29 @@ def when_read(stored: types.Type) -> types.Type:
 def load(context: Any, builder: Any, stored: types.Type, pointer: Any) -> Any:
     if isinstance(stored, types.Record):
         return builder.bitcast(pointer, context.get_value_type(types.voidptr))
-    pointer = builder.bitcast(pointer, context.get_data_type(stored).as_pointer())
-    value = context.unpack_value(builder, stored, pointer)
-    return context.cast(builder, value, stored, when_read(stored))
+    held = _held_as(stored)
+    value = builder.load(builder.bitcast(pointer, context.get_value_type(held).as_pointer()))
+    return context.cast(builder, _by_width(builder, value, held), held, when_read(stored))
 
 
 def store(
     context: Any, builder: Any, stored: types.Type, pointer: Any, given: Any, value: Any
 ) -> None:
-    pointer = builder.bitcast(pointer, context.get_data_type(stored).as_pointer())
-    context.pack_value(builder, stored, context.cast(builder, value, given, stored), pointer)
+    held = _held_as(stored)
+    value = context.cast(builder, context.cast(builder, value, given, stored), stored, held)
+    _by_width(builder, builder.store(value, builder.bitcast(pointer, value.type.as_pointer())), held)
+
+
+def _held_as(stored: types.Type) -> types.Type:
+    return types.uint8 if stored == types.boolean else stored
+
+
+def _by_width(builder: Any, access: Any, held: Any) -> Any:
+    """Tell LLVM that numbers of other widths lie elsewhere: storing a gene changes no counter."""
+    node, start = builder.module.add_metadata, ir.IntType(64)(0)
+    width = node([f"{held.bitwidth} bits", node(["cgplib"]), start])
+    access.set_metadata("tbaa", node([width, width, start]))
+    return access
 
 
 def field(context: Any, builder: Any, kind: Fields, pointer: Any, name: str) -> tuple[Any, Any]:

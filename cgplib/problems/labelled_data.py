@@ -11,6 +11,7 @@ import numpy as np
 from cgplib import checks
 from cgplib.accelerators import Shortcuts
 from cgplib.engine import Kernel, State, kernel, record
+from cgplib.engine.spans import aligned
 from cgplib.problems.base import Problem, column_names
 from cgplib.problems.scoring import row_scorer
 from cgplib.problems.symbolic_regression import ARITHMETIC, real_interface
@@ -57,8 +58,8 @@ class Classification(Problem):
             machine=machine,
             labels=labels,
             rows=len(self.y),
-            highest=np.zeros(labels.shape[1]),
-            chosen=np.zeros(labels.shape[1], np.int64),
+            highest=aligned(1, labels.shape[1], float)[0],
+            chosen=aligned(1, labels.shape[1], np.int64)[0],
             so_far=record(wrong=0),
         )
         return row_scorer(machine, _wrong_classes, task, shortcuts)

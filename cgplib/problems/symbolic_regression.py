@@ -13,6 +13,7 @@ from cgplib import checks
 from cgplib.accelerators import Shortcuts
 from cgplib.engine import Kernel, State, elementary, kernel, record
 from cgplib.engine.instructions import LANES, add_to_lanes
+from cgplib.engine.spans import aligned
 from cgplib.functions import function_set
 from cgplib.problems.base import Problem, column_names
 from cgplib.problems.scoring import row_scorer
@@ -64,8 +65,8 @@ class Regression(Problem):
             allowed=allowed,
             rows=len(self.y),
             squared=self.loss == "squared",
-            losses=np.zeros(targets.shape[2]),
-            sums=np.zeros((len(targets), LANES)),
+            losses=aligned(1, targets.shape[2], float)[0],
+            sums=aligned(len(targets), LANES, float),
             so_far=record(misses=0),
         )
         return row_scorer(machine, _loss, fit, shortcuts)

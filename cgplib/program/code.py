@@ -15,7 +15,7 @@ from numba import from_dtype, types
 
 from cgplib.engine import Fixed, State, helper, inline, kernel, record
 from cgplib.engine.instructions import copy_line, pick
-from cgplib.engine.spans import LINE, Span
+from cgplib.engine.spans import LINE, Span, aligned
 
 Genes = Span(types.uint32)
 STEP = types.none(Genes)  # create(genotype), mutate(genotype) and decode(genotype)
@@ -35,6 +35,7 @@ def listing(arities: np.ndarray, terminals: int, outputs: int, capacity: int, na
     Each instruction has a name in the genotype that it came from. In CGP that is its address.
     """
     stride = 1 + max(2, int(arities.max()))
+    length = 1 + capacity * stride + outputs
     slots = np.full(names or terminals + capacity, UNSEEN, np.uint32)
     slots[:terminals] = range(terminals)
     return State(
@@ -42,7 +43,7 @@ def listing(arities: np.ndarray, terminals: int, outputs: int, capacity: int, na
         stride=Fixed(stride),
         terminals=terminals,
         outputs=outputs,
-        code=np.zeros(1 + capacity * stride + outputs + 2 * LINE, np.uint32),  # read in whole lines
+        code=aligned(1, length + 2 * LINE, np.uint32)[0],  # it is read in whole cache lines
         written=record(count=0),
         names=np.zeros(capacity, np.uint32),  # of the instructions written
         slots=slots,  # the slot that each name was given, or UNSEEN

@@ -12,7 +12,7 @@ dependencies:
   - jinja2>=3.1.2
   - jupyterlab>=4.2
   - matplotlib>=3.9,<3.13
-  - numba>=0.65,<0.69
+  - numba>=0.60,<0.69
   - numpy>=2.0,<3
   - pandas>=2.2
   - papermill>=2.6

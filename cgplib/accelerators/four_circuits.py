@@ -32,7 +32,7 @@ def four_scorer(
 ) -> Kernel | None:
     """A SCORE_ALL kernel for so many codes of one length, if they are short enough."""
     width, slots = 1 if len(words[0]) == 1 else MAX_WORDS, interface.terminals + capacity
-    fits = slots * FOUR * width < 2**16 and len(interface.functions) < 64
+    fits = slots * FOUR * width < 2**16 and len(interface.functions) <= 64 // FOUR
     if 3 * capacity > WORTH_PRUNING or not fits:
         return None
     tables = gate_tables(interface, words, interface.terminals, width)
@@ -40,12 +40,12 @@ def four_scorer(
     values[: interface.terminals] = np.tile(tables["values"], FOUR)
     terms = gate_terms(interface.functions)
     and_or = bool(terms[:, 0].all() and (terms[:, 1] == terms[:, 2]).all())
-    bits = np.uint64(2**63) >> np.arange(len(interface.functions), dtype=np.uint64)
+    bits = np.uint64(2**63) >> np.arange(0, FOUR * len(terms), FOUR, dtype=np.uint64)
     circuits = State(
         **tables | {"values": values},
         terminals=interface.terminals,
         genes=aligned(1 + 3 * capacity + LINE, FOUR, np.uint16),
-        # For each term, a bit for each gate that has it, counted from the top.
+        # For each term, every fourth bit from the top says whether a gate has it.
         users=(terms.T & bits).sum(axis=1).view(np.int64),
     )
     score_four = Kernel(_scorer(width, and_or), circuits, SCORE_ALL)
@@ -141,18 +141,25 @@ def _apply_gates(
 
         def joined(k: int) -> Any:
             a, b, c, d = (load(k, lane) for lane in range(FOUR))
-            pairs, whole = ([0, 5, 2, 7], [0, 1, 6, 7]) if width == 1 else (range(8), range(16))
-            ab, cd = _shuffle(builder, a, b, [*pairs]), _shuffle(builder, c, d, [*pairs])
-            return _shuffle(builder, ab, cd, [*whole])
+            if width == 1:
+                for lane, other in enumerate((b, c, d), 1):
+                    a = _shuffle(builder, a, other, [w + 4 * (w == lane) for w in range(4)])
+                return a
+            ab, cd = _shuffle(builder, a, b, [*range(8)]), _shuffle(builder, c, d, [*range(8)])
+            return _shuffle(builder, ab, cd, [*range(16)])
 
         def joined_mask(term: int) -> Any:
-            # Each word's gate comes down to its lowest bits, which are all that a rotation uses.
+            """Each word's gate shifts its own bit of the term's `users` to the top."""
             size, row = FOUR * width, ir.VectorType(WORD, FOUR * width)
-            shifts = row([word // width * 16 + size.bit_length() - 1 for word in range(size)])
-            gates = builder.lshr(repeat(builder, builder.load(instruction), size), shifts)
             bits = repeat(builder, builder.extract_value(args[6], term), size)
-            rotated = call_llvm(builder, f"fshl.v{size}i64", bits, bits, gates)
-            return builder.ashr(rotated, row([63] * size))
+            if width == 1:
+                four = builder.bitcast(instruction, ir.VectorType(ir.IntType(16), 4).as_pointer())
+                moved = builder.shl(bits, builder.zext(builder.load(four, align=8), row))
+            else:  # a rotation looks only at the lowest bits of its count
+                shifts = row([word // width * 16 + 2 for word in range(size)])
+                gates = builder.lshr(repeat(builder, builder.load(instruction), size), shifts)
+                moved = call_llvm(builder, f"fshl.v{size}i64", bits, bits, gates)
+            return builder.ashr(moved, row([63] * size))
 
         def own_mask(lane: int, term: int) -> Any:
             table = builder.gep(data_of(builder, args[7], ir.IntType(16)), [gene(0, lane)])

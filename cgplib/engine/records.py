@@ -63,7 +63,9 @@ def store(
 ) -> None:
     held = _held_as(stored)
     value = context.cast(builder, context.cast(builder, value, given, stored), stored, held)
-    _by_width(builder, builder.store(value, builder.bitcast(pointer, value.type.as_pointer())), held)
+    _by_width(
+        builder, builder.store(value, builder.bitcast(pointer, value.type.as_pointer())), held
+    )
 
 
 def _held_as(stored: types.Type) -> types.Type:

@@ -10,7 +10,7 @@ import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -38,7 +38,9 @@ def compile_users(function: Any, signature: Any = None, raises_as_python: bool =
     if key not in _COMPILED:
         options = {**getattr(function, "targetoptions", {}), **_OPTIONS}
         options["pipeline_class"] = _AsPython if raises_as_python else _Checked
-        jitted = numba.jit(signature, **options)(getattr(function, "py_func", function))
+        f = getattr(function, "py_func", function)  # a copy, or numba would mistake its recursion
+        copy = FunctionType(f.__code__, f.__globals__, f.__name__, f.__defaults__, f.__closure__)
+        jitted = numba.jit(signature, **options)(copy)
         _COMPILED[key] = jitted, named  # the machine code holds the addresses of large arrays
     return _COMPILED[key][0]
 
@@ -113,10 +115,8 @@ def _raising(function: Callable) -> Any:
         return function(x)
 
     def to_float(*arguments: Any) -> Any:
-        result, finite, defined = function(*arguments), True, True
-        for x in numba.literal_unroll(arguments):
-            finite, defined = finite and math.isfinite(x), defined and x == x
-        if (math.isinf(result) and finite) or (math.isnan(result) and defined):
+        result, x, y = function(*arguments), arguments[0], arguments[-1]  # they take one or two
+        if not math.isfinite(result) and math.isfinite(x) and math.isfinite(y):
             raise ValueError("math domain or range error")
         return result
 

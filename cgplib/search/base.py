@@ -128,7 +128,7 @@ def populate(run: State, first: int, stop: int, at_random: int) -> None:
         if at_random:
             run.create(newcomer)
             run.score_all(run.offspring[:1], run.offspring_scores, np.inf)
-        else:  # no time limit may lose what an earlier run found
+        else:  # whoever gives it looks at the clock
             score.error, score.solved = run.score(newcomer, np.inf)
         run.tally.evaluations += 1
         keep_if_best(run, newcomer, score)

@@ -99,7 +99,7 @@ class Evolution:
 
         clock.start()
         try:
-            self._first_generation(start)
+            self._first_generation(start, clock)
         except (CutShort, KeyboardInterrupt) as cut:
             if start is not None or not (timed and self.evaluations):
                 raise
@@ -127,7 +127,7 @@ class Evolution:
         self._tally = self._state.tally
         populate(self._state, 0, 0, True)
 
-    def _first_generation(self, start: Run | Genotype | None) -> None:
+    def _first_generation(self, start: Run | Genotype | None, clock: Clock) -> None:
         if start is None:
             return populate(self._state, 0, self.search.initial, True)
         best, others = (start.genotype, start.population) if isinstance(start, Run) else (start, ())
@@ -135,8 +135,12 @@ class Evolution:
         members = [*islice(cycle(others or [best]), self.search.kept), best]
         for place, genotype in enumerate(members):
             packed = self.representation.own(genotype, self.problem.interface).packed
-            self._state.offspring[0, : len(packed)] = packed
-            populate(self._state, place, place + 1, False)
+            clock.cut_short = clock.cut_short or clock.stop_reason()
+            if clock.cut_short and place < self.search.kept:  # nothing will need its score
+                self._state.population[place, : len(packed)] = packed
+            else:
+                self._state.offspring[0, : len(packed)] = packed
+                populate(self._state, place, place + 1, False)
         self._tally["evaluations"] = 1
 
     def _go_on_from(self, run: Run) -> None:

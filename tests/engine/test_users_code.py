@@ -67,6 +67,7 @@ def guarded(a, b):
         lambda a, b: 1.0 if math.log(b) > 0 else 2.0,
         lambda a, b: min(math.exp(a), 0.0),
         lambda a, b: math.floor(a / b) % 2,
+        lambda a, b: min(math.pow(a, 400), 9.0),
         lambda a, b: TABLE[int(a)],
     ],
 )
@@ -78,6 +79,16 @@ def test_a_primitive_that_raises_in_python_gives_the_fallback(function):
 
 def test_a_jitted_helper_is_bounds_checked_too():
     assert alone(lambda a, b: jitted_lookup(a))([[3, 0], [3e9, 0]]).tolist() == [[3], [-7]]
+
+
+@numba.njit
+def factorial(n):
+    return 1.0 if n < 1 else n * factorial(n - 1)
+
+
+def test_a_primitive_may_call_itself():
+    for function in (factorial, lambda a: factorial(a)):
+        assert alone(function, 1)([0, 5]).tolist() == [[1], [120]]
 
 
 @numba.njit

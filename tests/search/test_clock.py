@@ -37,6 +37,13 @@ def test_a_long_generation_ends_on_time_and_keeps_what_it_found(slow, search, ma
     assert cgp.evolve(slow, start=run, max_generations=1, progress=False).error < run.error
 
 
+def test_going_on_with_a_large_population_ends_on_time_and_loses_none_of_it(slow):
+    run = cgp.evolve(slow, cgp.CGP(3), search=cgp.Tournament(100), max_generations=0, seed=1)
+    more = cgp.evolve(slow, start=run, max_seconds=5)
+    assert (more.stop_reason, more.error) == ("max_seconds", run.error - 6)
+    assert (more.genotype, more.population) == (run.genotype, run.population)
+
+
 @pytest.mark.parametrize("search", [cgp.OnePlusLambda(4), cgp.Tournament(6, 4)], ids=repr)
 def test_a_generation_that_was_cut_short_is_run_again(search):
     def run(interrupt_at):

@@ -18,10 +18,9 @@ from cgplib.accelerators import Shortcuts
 from cgplib.engine import Kernel
 from cgplib.functions import function_set
 from cgplib.problems.base import Problem
-from cgplib.problems.walk_scoring import Square, walk_scorer
+from cgplib.problems.walk_scoring import ACTIONS, Square, walk_scorer
 from cgplib.program import Interface, Program
 
-ACTIONS = ("v8a", "frog", "progn")
 MAX_SQUARES = 2**16
 
 

@@ -10,13 +10,15 @@ from cgplib.accelerators import Shortcuts
 from cgplib.accelerators.score_memory import remembering
 from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.instructions import count_ones
+from cgplib.functions import ZERO
 from cgplib.problems.scoring import pruning
 from cgplib.program import Interface
 from cgplib.program.code import SCORE
 
 Square = tuple[int, int]
 MOVE, TURN, CONSTANT = range(3)
-V8A, FROG, PROGN, NOTHING = range(4)
+ACTIONS = ("v8a", "frog", "progn")
+V8A, FROG = range(2)
 ENTERED, ODD = range(2)
 MAX_BYTES = 2**31
 
@@ -33,7 +35,7 @@ def walk_scorer(
     (width, length), slots, headings = shape, 3 + capacity, len(steps)
     if slots * headings * 2 * length > MAX_BYTES:
         raise ValueError(f"{capacity:,} instructions on so many squares would not fit in memory")
-    kinds = [("v8a", "frog", "progn", "zero").index(f.name) for f in interface.operations]
+    kinds = [(*ACTIONS, ZERO.name).index(f.name) for f in interface.operations]
     world = State(
         listing=interface.listing(capacity),
         kinds=np.array(kinds),

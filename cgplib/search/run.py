@@ -125,7 +125,7 @@ class Evolution:
         self._state = run_state(self.search, kernels, score, together or in_turn(score, clock), rng)
         self._advance = self.search.kernel(self._state, problem, representation)
         self._tally = self._state.tally
-        populate(self._state, 0, 0, True)
+        populate(self._state, 0, 0, True)  # compiles it, off the clock
 
     def _first_generation(self, start: Run | Genotype | None, clock: Clock) -> None:
         if start is None:
@@ -189,10 +189,8 @@ class Evolution:
         state, tally = self._state, self._tally
         k = state.offspring_scores["error"].argmin()  # any score left from earlier is no better
         if state.offspring_scores["error"][k] < self.error:
-            state.best[:], (tally["error"], tally["solved"]) = (
-                state.offspring[k],
-                state.offspring_scores[k],
-            )
+            state.best[:] = state.offspring[k]
+            tally["error"], tally["solved"] = state.offspring_scores[k]
             close_generation(state, k + 1)
         state.rng[0] = tally["random_state"]
 

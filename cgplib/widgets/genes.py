@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cgplib.display.network import Network, networks
 from cgplib.representations import ECGP, LGP, Genotype
-from cgplib.representations.ecgp.structure import Link
+from cgplib.representations.ecgp.structure import HEADER_GENES, LINK_GENES, NODE_GENES, Link
 from cgplib.representations.genes import FixedGenes
 
 
@@ -27,9 +27,9 @@ def genes_of(genotype: Genotype) -> list[Gene]:
             Gene(f"bit {bit}", owner.get(bit, -1), bit, "bit") for bit in range(representation.bits)
         ]
     network, _ = networks(genotype)
-    # See ecgp/structure.py: a header of 5 numbers, 3 at the start of a node, and 2 for a link.
-    paired = isinstance(representation, ECGP)
-    position, head, link, role = (5, 3, 2, "pair") if paired else (0, 1, 1, "link")
+    position, head, link, role = 0, 1, 1, "link"
+    if isinstance(representation, ECGP):
+        position, head, link, role = HEADER_GENES, NODE_GENES, LINK_GENES, "pair"
     genes = []
     for address, unit in network.items():
         if unit.kind == "output":

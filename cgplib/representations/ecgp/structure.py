@@ -21,6 +21,7 @@ from cgplib.representations.ecgp import genotype as layout
 from cgplib.representations.ecgp.module_operators import FEWEST_INPUTS, FEWEST_OUTPUTS, most_outputs
 
 Link = tuple[int, int]  # a source, and which of its outputs
+HEADER_GENES, NODE_GENES, LINK_GENES = 5, 3, 2  # the numbers that start a graph, a node, a link
 
 
 class Node(NamedTuple):
@@ -57,16 +58,16 @@ def graphs_of(genes: np.ndarray) -> list[Graph]:
         return taken
 
     def links(count: int) -> tuple[Link, ...]:
-        numbers = take(2 * count)
+        numbers = take(LINK_GENES * count)
         return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 
     def node() -> Node:
-        function, kind, count = take(3)
+        function, kind, count = take(NODE_GENES)
         return Node(function, kind, links(count))
 
     graphs = []
     for inputs in stream:
-        nodes, outputs, level, flat_size = take(4)
+        nodes, outputs, level, flat_size = take(HEADER_GENES - 1)
         graphs.append(
             Graph(inputs, tuple(node() for _ in range(nodes)), links(outputs), level, flat_size)
         )

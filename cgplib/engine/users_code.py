@@ -59,7 +59,7 @@ def explained(need: str, *others: type[Exception]) -> Iterator[None]:
 def _named_by(function: Any, seen: set) -> Iterator[Any]:
     """The values that numba would build into a function."""
     function = getattr(function, "py_func", function)
-    names = sorted(_names(function.__code__))
+    names = sorted(names_in(function.__code__))
     waiting = [function.__globals__[name] for name in names if name in function.__globals__]
     waiting += [function.__defaults__, *(cell.cell_contents for cell in function.__closure__ or ())]
     while waiting:
@@ -74,8 +74,9 @@ def _named_by(function: Any, seen: set) -> Iterator[Any]:
                 waiting += [vars(value)[name] for name in names if name in vars(value)]
 
 
-def _names(code: CodeType) -> set[str]:
-    inner = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
+def names_in(code: CodeType) -> set[str]:
+    """The global variables and attributes that code names, in its inner functions too."""
+    inner = (names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType))
     return set(code.co_names).union(*inner)
 
 

@@ -22,6 +22,8 @@ from typing import Any
 
 import numpy as np
 
+from cgplib.engine.users_code import names_in
+
 _CORE = ("cgplib", "numpy", "numba")
 _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
@@ -102,7 +104,7 @@ def _function_contents(function: FunctionType) -> list[Any]:
     module = function.__globals__.get("__name__", "")
     if _is_library(module):
         return [module.partition(".")[0], _version(module), function.__qualname__, *bound]
-    names = sorted(_names(function.__code__))
+    names = sorted(names_in(function.__code__))
     named = _named(function.__globals__, names, (module,))
     return [function.__code__, *bound, named, vars(function)]
 
@@ -115,11 +117,6 @@ def _named(scope: dict[str, Any], names: list[str], seen: tuple[str, ...]) -> di
         if inner and inner not in seen and not _is_library(inner):
             found[name] = _named(vars(value), names, (*seen, inner))
     return found
-
-
-def _names(code: CodeType) -> set[str]:
-    inner = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
-    return set(code.co_names).union(*inner)
 
 
 def _class_contents(kind: type) -> list[Any]:

@@ -37,7 +37,7 @@ class Function:
 
     @property
     def built_in(self) -> bool:
-        return self in (ZERO, FUNCTIONS.get(self.name))
+        return self in (ZERO, ONE, FUNCTIONS.get(self.name))
 
     def compiled(self) -> Any:
         """A user's function as numba compiles it, with its global variables as they are now."""
@@ -175,8 +175,13 @@ def zero() -> int:
     return 0
 
 
+def one() -> int:
+    return 1
+
+
 # What an LGP register or a node of a cyclic graph holds before it is written. Never evolved.
 ZERO = Function("zero", "any", 0, zero, "0")
+ONE = Function("one", "real", 0, one, "1")  # with `initial=1`
 
 
 def primitive(meaning: Callable, kind: str = "real", name: str | None = None) -> Function:

@@ -81,6 +81,8 @@ def graph_picture(
         network = {address: decoded[address] for address in network}
     if (passes := program_of(thing).passes) > 1:
         notes.append(f"{passes} passes. A dashed wire carries a value from the pass before.")
+    if program_of(thing).initial:
+        notes.append("The nodes start at 1.")
     parts = [network_picture(network, rows if layout == "grid" else None, marked, values)]
     if modules and (used := _modules_used(network, definitions)):
         names = modules if isinstance(modules, Mapping) else {}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from cgplib.functions import ZERO
 from cgplib.program import Interface, Program
 from cgplib.representations import ECGP, LGP, Genotype
 from cgplib.representations.ecgp.activity import inputs_needed, reached
@@ -70,7 +69,7 @@ def networks(thing: Drawable) -> tuple[Network, dict[int, Network]]:
         tags = dict(enumerate([""] * (interface.terminals + 1) + targets))
         network = {slot: replace(unit, tag="") for slot, unit in network.items()}
     for slot, function, operands in program.steps():
-        kind, name = ("input", "0") if function is ZERO else ("node", function.name)
+        kind, name = ("node", function.name) if operands else ("input", function.template)
         links = tuple((operand, 0) for operand in operands)
         live = frozenset(range(len(links)) if slot in active else ())
         network[slot] = Unit(kind, name, links, slot in active, live, tag=tags.get(slot, str(slot)))

@@ -9,12 +9,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cgplib.functions import ZERO
 from cgplib.program import Interface, Program
 from cgplib.representations import CGP, LGP, Genotype
 
-# A register starts at 0, and a CGP output may name an input. The other representation has to
-# compute these, by the first formula that its functions allow.
+# A register starts at 0 or 1, and a CGP output may name an input. The other representation has
+# to compute these, by the first formula that its functions allow.
 X = "x"
 _NAND_NOT, _NOR_NOT = ("nand", X, X), ("nor", X, X)
 FORMULAS: dict[str, list[tuple]] = {
@@ -24,6 +23,11 @@ FORMULAS: dict[str, list[tuple]] = {
         ("and_not", X, X),
         ("nor", X, _NOR_NOT),
         ("nand", ("nand", X, _NAND_NOT), ("nand", X, _NAND_NOT)),
+    ],
+    "an unwritten register's 1": [
+        ("exp", ("sub", X, X)),
+        ("cos", ("sub", X, X)),
+        ("power", X, ("sub", X, X)),
     ],
     "a copy of an input": [
         ("and", X, X),
@@ -83,7 +87,7 @@ def reach(genotype: Genotype, *, active_only: bool = False) -> np.ndarray:
     Reading an input, a constant or an unwritten register is no such connection.
     """
     program = genotype.program
-    nodes = {slot: reads for slot, function, reads in program.steps() if function != ZERO}
+    nodes = {slot: reads for slot, _, reads in program.steps() if reads}
     readers = sorted(program.active() & nodes.keys()) if active_only else nodes
     return np.array([slot - read for slot in readers for read in nodes[slot] if read in nodes], int)
 
@@ -104,8 +108,9 @@ class _Graph:
         interface, active = program.interface, program.active()
         graph, moved = cls(interface), {slot: slot for slot in range(interface.terminals)}
         for slot, function, reads in program.steps():
-            if function == ZERO:  # if no output depends on it, any slot will do
-                moved[slot] = graph.compute("an unwritten register's 0", 0) if slot in active else 0
+            if not reads:  # the initial value. If no output depends on it, any slot will do
+                what = f"an unwritten register's {function.template}"
+                moved[slot] = graph.compute(what, 0) if slot in active else 0
             elif keep_inactive or slot in active:
                 number = interface.functions.index(function)
                 moved[slot] = graph.add(number, [moved[read] for read in reads])
@@ -127,10 +132,14 @@ class _Graph:
             return self.add(names.index(term[0]), [build(operand) for operand in term[1:]])
 
         for formula in FORMULAS[what]:
-            if formula[0] in names:
+            if _functions_in(formula) <= set(names):
                 return build(formula)
-        options = ", ".join(formula[0] for formula in FORMULAS[what])
+        options = ", ".join(" with ".join(sorted(_functions_in(f))) for f in FORMULAS[what])
         raise ValueError(f"this program needs {what}, which takes one of the functions {options}")
+
+
+def _functions_in(term: tuple | str) -> set[str]:
+    return set() if term == X else {term[0]}.union(*map(_functions_in, term[1:]))
 
 
 def _allocated(program: Program) -> tuple[_Graph, dict[int, int]]:

@@ -146,14 +146,14 @@ def prune(listing: State, code: np.ndarray) -> None:
 
 
 @helper
-def unroll(listing: State, code: np.ndarray, passes: int) -> None:
+def unroll(listing: State, code: np.ndarray, passes: int, unwritten: int) -> None:
     """List what so many passes over cyclic code compute (Wilson & Banzhaf, section 5).
 
-    Nodes start at 0 and run in order. Each reads the latest value of its operands, which for
-    itself or a later node is the one from the pass before.
+    Nodes start at what the operation `unwritten` gives, and run in order. Each reads the latest
+    value of its operands, which for itself or a later node is the one from the pass before.
     """
     nodes = (code[0] - 1 - listing.outputs) // listing.stride
-    latest, count = listing.slots, write_zero(listing)
+    latest, count = listing.slots, write_initial(listing, unwritten)
     for node in range(nodes):
         latest[listing.terminals + node] = listing.terminals
     for _ in range(passes):
@@ -167,14 +167,14 @@ def unroll(listing: State, code: np.ndarray, passes: int) -> None:
 
 
 @inline
-def write_zero(listing: State) -> int:
-    """Start the code with one instruction that gives 0. It is the last of the functions."""
+def write_initial(listing: State, unwritten: int) -> int:
+    """Start the code with one instruction, of this operation, that gives the initial value."""
     for k in range(listing.stride):
-        listing.code[1 + k] = len(listing.arities) - 1 if k == 0 else 0
+        listing.code[1 + k] = unwritten if k == 0 else 0
     return 1
 
 
 @kernel
-def simplify(unrolled: State, pruned: State, code: np.ndarray, passes: int) -> None:
-    unroll(unrolled, code, passes)
+def simplify(unrolled: State, pruned: State, code: np.ndarray, passes: int, unwritten: int) -> None:
+    unroll(unrolled, code, passes, unwritten)
     prune(pruned, unrolled.code)

@@ -11,7 +11,7 @@ from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.elementary import MODERATE, moderate_sine, sine
 from cgplib.engine.instructions import gather, row_of
 from cgplib.engine.spans import view
-from cgplib.functions import ZERO, Function
+from cgplib.functions import ONE, ZERO, Function
 
 GROUP = 32  # rows; loops over whole groups need no slow ending for leftovers
 LOOP = types.none(types.int64, types.int64)  # loop(position of the instruction, slot to fill)
@@ -41,10 +41,10 @@ def _compile(function: Function, meaning: Callable) -> int:
         loop = kernel(_loop(function, _protected(meaning, function)), None)
     elif function.name in ("sin", "cos"):
         loop = kernel(_sine_loop(int(function.name == "cos")), function.name)
+    elif function in (ZERO, ONE):
+        loop = _zero if function == ZERO else _one
     else:
-        loop = (
-            _zero if function == ZERO else kernel(_loop(function, inline(meaning)), function.name)
-        )
+        loop = kernel(_loop(function, inline(meaning)), function.name)
     example = registers(np.zeros(1, np.uint32), np.zeros(1, np.int64), 0, 1.0)
     _KEPT.append(Kernel(loop, example, LOOP))
     return _KEPT[-1].entry
@@ -58,6 +58,13 @@ def _zero(slots: State, at: int, slot: int) -> None:
     out = column(slots, slot, np.int64)
     for row in range(len(out)):
         out[row] = 0
+
+
+@kernel
+def _one(slots: State, at: int, slot: int) -> None:
+    out = column(slots, slot, np.float64)
+    for row in range(len(out)):
+        out[row] = 1.0
 
 
 def _protected(meaning: Callable, function: Function) -> Callable:

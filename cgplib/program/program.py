@@ -14,7 +14,7 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.engine import State
-from cgplib.functions import ZERO, Function
+from cgplib.functions import ONE, ZERO, Function
 from cgplib.program.code import listing, simplify
 from cgplib.program.machine import as_columns, machine, pack_bits, run_all, unpack_bits
 
@@ -56,7 +56,14 @@ class Interface:
     @property
     def operations(self) -> tuple[Function, ...]:
         """What an instruction's first number selects from."""
-        return (*self.functions, ZERO)
+        return (*self.functions, ZERO, ONE) if self.kind == "real" else (*self.functions, ZERO)
+
+    def unwritten(self, initial: int) -> int:
+        """The number of the operation that gives a register or node this initial value."""
+        checks.whole_number("initial", initial, 0, 1)
+        if initial and self.kind != "real":
+            raise ValueError(f"initial=1 needs real functions, not {self.kind} ones")
+        return len(self.functions) + int(initial)
 
     @cached_property
     def arity(self) -> int:
@@ -77,7 +84,7 @@ class Program:
     """A list of instructions over numbered slots.
 
     The inputs and constants fill the first slots, and each instruction fills the next one. The
-    list runs `passes` times; a slot that has not been filled yet holds 0.
+    list runs `passes` times; a slot that has not been filled yet holds `initial`, which is 0 or 1.
     """
 
     interface: Interface
@@ -85,6 +92,7 @@ class Program:
     outputs: np.ndarray  # slots
     passes: int = 1
     genotype: Any = field(default=None, repr=False)  # where it came from, if known
+    initial: int = 0
 
     def __post_init__(self) -> None:
         for name in ("instructions", "outputs"):  # a call reuses what it has worked out from them
@@ -95,7 +103,7 @@ class Program:
             getattr(self, name).flags.writeable = False
 
     def __reduce__(self) -> tuple:
-        fields = self.interface, self.instructions, self.outputs, self.passes
+        fields = self.interface, self.instructions, self.outputs, self.passes, None, self.initial
         return Program, fields, {"genotype": self.genotype}
 
     @classmethod
@@ -107,6 +115,7 @@ class Program:
         """The program as kernels take it. They trust its numbers, so these are checked here."""
         interface, instructions, outputs = self.interface, self.instructions, self.outputs
         checks.whole_number("passes", self.passes, 1, MAX_INSTRUCTIONS // (1 + len(instructions)))
+        interface.unwritten(self.initial)  # refuses a value that no operation gives
         code = np.concatenate([[1 + instructions.size + outputs.size], instructions, outputs], None)
         slots = interface.terminals + len(instructions)
         if (
@@ -140,13 +149,14 @@ class Program:
     def size(self) -> int:
         """The number of active instructions."""
         active = self.active()
-        return sum(slot in active and function != ZERO for slot, function, _ in self.steps())
+        return sum(slot in active and function.arity > 0 for slot, function, _ in self.steps())
 
     def pruned(self) -> Program:
         """The same function in one pass, without cycles or inactive instructions."""
         capacity = 1 + len(self.instructions) * self.passes
         unrolled, pruned = self.interface.listing(capacity), self.interface.listing(capacity)
-        simplify(unrolled, pruned, self.code(), int(self.passes))
+        unwritten = self.interface.unwritten(self.initial)
+        simplify(unrolled, pruned, self.code(), int(self.passes), unwritten)
         return Program.from_code(self.interface, pruned.code)
 
     def renamed(self, inputs: Any = None, outputs: Any = None) -> Program:
@@ -196,7 +206,8 @@ class Program:
         return hash(self._identity())
 
     def _identity(self) -> tuple:
-        return self.interface, self.passes, tuple(self.instructions.flat), tuple(self.outputs)
+        numbers = tuple(self.instructions.flat), tuple(self.outputs)
+        return self.interface, self.passes, self.initial, *numbers
 
     def __repr__(self) -> str:
         repeats = f", {self.passes} passes" if self.passes > 1 else ""
@@ -215,8 +226,9 @@ class Program:
             for slot, function, operands in self.steps()
             if slot in active
         ]
-        if self.passes > 1:
-            lines = [f"repeat {self.passes} times, from zeros:", *(f"    {x}" for x in lines)]
+        if self.passes > 1 or self.initial:
+            start = "ones" if self.initial else "zeros"
+            lines = [f"repeat {self.passes} times, from {start}:", *(f"    {x}" for x in lines)]
         outputs = zip(self.interface.outputs, self.outputs, strict=True)
         return "\n".join(lines + [f"{name} = {names[slot]}" for name, slot in outputs])
 

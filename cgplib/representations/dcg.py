@@ -16,16 +16,18 @@ from cgplib.representations.mutations import OneGene
 
 @dataclass(frozen=True)
 class DCG(FixedGenes):
-    """Genes as in CGP. In each fitness case the nodes start at 0 and all run `passes` times."""
+    """Genes as in CGP. In each fitness case the nodes start at `initial` and run `passes` times."""
 
     nodes: int = 16
     passes: int = 5
     mutation: Mutation = OneGene(0.9)
     outputs: str = "last"
+    initial: int = 0  # or 1, for real functions
 
     def __post_init__(self) -> None:
         check_graph(self)
         checks.whole_number("passes", self.passes, 1, MAX_NODES // self.nodes)
+        checks.whole_number("initial", self.initial, 0, 1)
 
     def ranges(self, interface: Interface) -> Ranges:
         if interface.kind == "action":
@@ -33,6 +35,7 @@ class DCG(FixedGenes):
                 "DCG has no meaning on a lawn or tape: a node acts by first running the nodes "
                 "that it reads, so a cycle would never end"
             )
+        interface.unwritten(self.initial)  # refuses 1 for gates
         everything = np.full(self.nodes, self.nodes)
         return graph_ranges(interface, everything, np.zeros(self.nodes), self.outputs)
 
@@ -41,13 +44,18 @@ class DCG(FixedGenes):
 
     def decoder(self, interface: Interface) -> Kernel:
         listing = interface.listing(self.capacity(interface))
-        return Kernel(_decode, State(listing=listing, passes=self.passes), STEP)
+        graph = State(
+            listing=listing, passes=self.passes, unwritten=interface.unwritten(self.initial)
+        )
+        return Kernel(_decode, graph, STEP)
 
     def program(self, genotype: Genotype) -> Program:
         interface, code = genotype.interface, genotype.packed
-        return Program.from_code(interface, code, passes=self.passes, genotype=genotype)
+        return Program.from_code(
+            interface, code, passes=self.passes, initial=self.initial, genotype=genotype
+        )
 
 
 @kernel
 def _decode(graph: State, genotype: np.ndarray) -> None:
-    unroll(graph.listing, genotype, graph.passes)
+    unroll(graph.listing, genotype, graph.passes, graph.unwritten)

@@ -10,7 +10,7 @@ from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.instructions import pick, remainder
 from cgplib.functions import Function
 from cgplib.program import Interface
-from cgplib.program.code import STEP, instruction, write_zero
+from cgplib.program.code import STEP, instruction, write_initial
 from cgplib.representations.base import MAX_NODES, Genotype
 from cgplib.representations.genes import FixedGenes, Mutation, Ranges
 from cgplib.representations.mutations import OneGene, as_mutation
@@ -33,19 +33,22 @@ class LGP(FixedGenes):
 
     A source is a flag, then a register's number (flag 0) or a terminal's (flag 1), so
     instructions differ in length. Numbers wrap around. A function with more operands than there
-    are sources reads the target first. Registers start at 0, and the first ones are the outputs.
+    are sources reads the target first. Registers start at `initial`, and the first ones are
+    the outputs.
     """
 
     bits: int = 240
     registers: int = 4
     sources: int = 2
     mutation: Mutation = OneGene(0.9)
+    initial: int = 0  # or 1, for real functions
 
     def __post_init__(self) -> None:
         checks.plain_integers(self)
         checks.whole_number("bits", self.bits, 1, MAX_NODES)
         checks.whole_number("registers", self.registers, 1, MAX_NODES)
         checks.whole_number("sources", self.sources, 1, 16)
+        checks.whole_number("initial", self.initial, 0, 1)
         object.__setattr__(self, "mutation", as_mutation(self.mutation))
 
     def widths(self, interface: Interface) -> tuple[int, int, int]:
@@ -59,6 +62,7 @@ class LGP(FixedGenes):
             raise ValueError(f"LGP needs a register for each of {outputs} outputs: raise registers")
         if interface.arity > self.sources + 1:
             raise ValueError(f"a function of {interface.arity} operands needs more LGP sources")
+        interface.unwritten(self.initial)  # refuses 1 for gates
         twos = np.full(self.bits, 2, np.uint32)
         return Ranges(twos, np.zeros_like(twos), self.bits, self.bits, np.zeros(0, np.uint32))
 
@@ -79,6 +83,8 @@ class LGP(FixedGenes):
             ends=np.zeros(capacity, np.int64),
             fields=np.zeros((capacity + 1, 1 + self.sources), np.int64),
             registers=self.registers,
+            functions=len(interface.functions),
+            unwritten=interface.unwritten(self.initial),
         )
         reader.holds[self.registers :] = range(interface.terminals)
         return Kernel(decode, reader, STEP)
@@ -120,7 +126,7 @@ def read_instruction(
 
     `fields` gets the target and then each source, with the terminals numbered after the registers.
     """
-    functions, terminals = len(reader.listing.arities) - 1, reader.listing.terminals
+    functions, terminals = reader.functions, reader.listing.terminals
     function, at = _read(genotype, at, reader.function_bits, functions)
     fields[0], at = _read(genotype, at, reader.register_bits, reader.registers)
     for k in range(1, len(fields)):
@@ -136,9 +142,9 @@ def read_instruction(
 def decode(reader: State, genotype: np.ndarray) -> None:
     """Section 3: in the graph, reading a register means reading whatever wrote it last."""
     listing, holds = reader.listing, reader.holds  # the slot that each register stands for
-    count, at = write_zero(listing), 0
+    count, at = write_initial(listing, reader.unwritten), 0
     for register in range(reader.registers):
-        holds[register] = listing.terminals  # the zero
+        holds[register] = listing.terminals  # the initial value
     while True:
         fields = reader.fields[count]
         function, at = read_instruction(reader, genotype, at, fields)

@@ -180,8 +180,8 @@ class CyclicEditor(Editor):
         program, done = self.genotype.program, self.passes.value
         after = trace(program, self.cases[self.case.value])
         terminals = program.interface.terminals
-        zeros = after[0][:terminals] + [0] * len(program.instructions)
-        rows = [[f"{float(value):.3g}" for value in values] for values in [zeros, *after]]
+        before = after[0][:terminals] + [program.initial] * len(program.instructions)
+        rows = [[f"{float(value):.3g}" for value in values] for values in [before, *after]]
         outputs = [rows[done][slot] for slot in program.outputs]
         values = dict(enumerate(rows[done] + outputs))
         _, graph = self.graph(values=values, inactive=len(program.instructions) <= 8)

@@ -86,7 +86,11 @@ def from_verilog(program):
     return np.array(results)
 
 
-@pytest.mark.parametrize("representation", REPRESENTATIONS, ids=lambda r: type(r).__name__)
+@pytest.mark.parametrize(
+    "representation",
+    [*REPRESENTATIONS, cgp.DCG(nodes=6, passes=3, initial=1), cgp.LGP(bits=60, initial=1)],
+    ids=lambda r: type(r).__name__,
+)
 def test_every_export_of_a_real_program_gives_its_numbers(representation):
     rows = np.array([[0, 0], [1e-12, -1], [1, 0], [-0.7, 2.5], [3, 3], [1e200, -1e200]])
     exact = "add sub mul div sqrt"  # IEEE 754 fixes every bit of these

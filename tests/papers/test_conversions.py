@@ -1,6 +1,7 @@
 """Rewriting a genotype in the other representation never changes what it computes."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -36,6 +37,8 @@ def genotypes(draw, representations):
     problem, representation = draw(st.sampled_from(PROBLEMS)), draw(representations)
     if getattr(representation, "sources", 2) + 1 < problem.interface.arity:
         problem = HAT
+    if hasattr(representation, "initial") and problem.interface.kind == "real":
+        representation = replace(representation, initial=draw(st.integers(0, 1)))
     genotype = representation.random(problem, draw(SEEDS))
     if getattr(representation, "outputs", None) == "evolved":  # they may name inputs, or coincide
         slots = st.integers(0, problem.interface.terminals + representation.nodes - 1)
@@ -115,5 +118,7 @@ def test_what_the_functions_cannot_express_is_refused():
     problem = cgp.problems.mexican_hat(["add", "mul"])
     with pytest.raises(ValueError, match="unwritten register's 0.*sub"):
         to_cgp(cgp.LGP(bits=11).genotype(problem, [0] * 11))  # r0 = r0 + r0
+    with pytest.raises(ValueError, match="unwritten register's 1.*power with sub"):
+        to_cgp(cgp.LGP(bits=11, initial=1).genotype(cgp.problems.mexican_hat(["power"]), [0] * 11))
     with pytest.raises(ValueError, match="copy of an input"):
         to_lgp(cgp.CGP(nodes=1).genotype(problem, [0, 0, 1, 0]))

@@ -1,5 +1,7 @@
 """The kernels against the plain interpreter, on random programs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -45,11 +47,11 @@ def test_circuits_give_the_interpreters_bits_and_error(rows, gates):
         assert table.error(program) == ((expected != table.outputs) & table.care).sum()
 
 
-@given(seeds, st.integers(0, 30), passes, st.sampled_from([1.0, 1e9]))
-def test_real_programs_give_the_interpreters_numbers(seed, nodes, passes, fallback):
+@given(seeds, st.integers(0, 30), passes, st.sampled_from([1.0, 1e9]), st.integers(0, 1))
+def test_real_programs_give_the_interpreters_numbers(seed, nodes, passes, fallback, initial):
     functions = tuple(FUNCTIONS[name] for name in REALS)
     interface = Interface(functions, ("a", "b"), ("y", "z"), (0.0, -2.5), fallback)
-    program = random_program(interface, seed, nodes, passes)
+    program = replace(random_program(interface, seed, nodes, passes), initial=initial)
     rows = np.random.default_rng(seed).choice([0, -0.0, 1, -1, 0.3, -7.1, 1e-300, 1e300], (12, 2))
     np.testing.assert_array_equal(program(rows), interpret(program, rows))
 

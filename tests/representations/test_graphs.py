@@ -1,5 +1,8 @@
 """CGP and DCG, whose genes are the graph itself."""
 
+import pickle
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -55,13 +58,13 @@ def test_there_may_be_more_outputs_than_nodes(kind):
     assert problem.verify(run.program)[0] == run.error
 
 
-@given(st.integers(2, 16), st.integers(1, 6), st.integers(0, 2**32))
-def test_dcg_equals_a_plain_interpreter(nodes, passes, seed):
-    dcg = cgp.DCG(nodes=nodes, passes=passes, outputs="evolved", mutation=0.3)
+@given(st.integers(2, 16), st.integers(1, 6), st.integers(0, 1), st.integers(0, 2**32))
+def test_dcg_equals_a_plain_interpreter(nodes, passes, initial, seed):
+    dcg = cgp.DCG(nodes=nodes, passes=passes, outputs="evolved", mutation=0.3, initial=initial)
     genotype = dcg.random(CURVE, seed).mutated(seed)
     genes, expected = genotype.genes.tolist(), []
     for row in X.tolist():
-        values = [*row, 0.5] + [0.0] * nodes
+        values = [*row, 0.5] + [float(initial)] * nodes
         for node in list(range(nodes)) * passes:
             function, a, b = genes[3 * node], *(values[k] for k in genes[3 * node + 1 :][:2])
             value = [a + b, a - b, a * b, a / b if b else 1.0][function]
@@ -70,6 +73,15 @@ def test_dcg_equals_a_plain_interpreter(nodes, passes, seed):
     assert genotype.program(X).tolist() == expected
     searched = cgp.Evolution(CURVE, start=genotype).error
     assert searched == pytest.approx(abs(expected - X).sum(), rel=1e-12)
+
+
+@pytest.mark.parametrize(("initial", "expected", "word"), [(0, 0, "zeros"), (1, 8, "ones")])
+def test_a_node_starts_at_the_initial_value(initial, expected, word):
+    problem = problems.regression([[2]], [0])
+    program = cgp.DCG(1, 3, initial=initial).genotype(problem, [2, 1, 0, 1]).program  # n1 = n1 * x0
+    assert problem.verify(program)[0] == problem.error(program) == expected
+    assert f"from {word}" in str(program) and pickle.loads(pickle.dumps(program)) == program
+    assert program != replace(program, initial=1 - initial)
 
 
 def test_dcg_allows_every_connection():
@@ -111,6 +123,8 @@ GOOD = [0, 0, 1, 1, 5, 2, 2, 6, 0, 5, 6, 7]
         (lambda: cgp.CGP(mutation=1.5), "mutation rate"),
         (lambda: cgp.CGP(outputs="lats"), "did you mean 'last'"),
         (lambda: cgp.DCG(passes=0), "passes"),
+        (lambda: cgp.DCG(initial=0.5), "initial must be a whole number"),
+        (lambda: cgp.DCG(initial=1).random(ADDER), "initial=1 needs real functions"),
         (lambda: cgp.DCG(nodes=2).random(ADDER), "at least 3 nodes"),
         (lambda: cgp.evolve(problems.hiff(8), cgp.DCG()), "a cycle would never end"),
         (lambda: SMALL.genotype(ADDER, GOOD[1:]), "needs 12 genes"),

@@ -25,6 +25,7 @@ def cases(draw):
         bits=draw(st.sampled_from([240, 1, 11, 97, 600])),
         registers=draw(st.sampled_from([4, 1, 3, 9])),
         sources=draw(st.integers(1, 3)),
+        initial=draw(st.integers(0, 1)),
     )
     seed = draw(st.integers(0, 2**32))
     X = np.random.default_rng(seed).normal(size=(4, draw(st.sampled_from([13, 1, 2, 4]))))
@@ -60,7 +61,7 @@ def read(genotype):
 def execute(instructions, problem, lgp):
     results = []
     for row in problem.X.tolist():
-        memory = {"x": row, "r": [0.0] * lgp.registers}
+        memory = {"x": row, "r": [float(lgp.initial)] * lgp.registers}
         for name, target, operands in instructions:
             value = MEANINGS[name](*(memory[bank][k] for bank, k in operands))
             memory["r"][target] = value if np.isfinite(value) else 1.0
@@ -107,10 +108,21 @@ def test_the_listing_comments_out_ineffective_instructions():
     assert [i.bits for i in lgp.instructions(genotype)] == [range(9), range(9, 19), range(19, 29)]
 
 
+@pytest.mark.parametrize(("initial", "expected"), [(0, 5), (1, 6)])
+def test_an_unwritten_register_holds_the_initial_value(initial, expected):
+    problem, lgp = problems.regression([[5]], [0]), cgp.LGP(bits=9, initial=initial)
+    genotype = lgp.genotype(problem, [0, 0, 0] + [0, 0] + [0, 1, 1] + [1])
+    assert lgp.listing(genotype).strip() == "r0 = r3 + x0"
+    assert problem.verify(genotype.program)[0] == problem.error(genotype.program) == expected
+    assert genotype.program.size == 1
+
+
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
         (lambda: cgp.LGP(bits=0), "bits"),
+        (lambda: cgp.LGP(initial=2), "initial must be a whole number from 0 to 1"),
+        (lambda: cgp.LGP(initial=1).random(problems.adder(1)), "initial=1 needs real functions"),
         (lambda: cgp.LGP().random(problems.multiplier(3)), "register for each of 6 outputs"),
         (lambda: cgp.LGP(sources=1).random(problems.adder(1, ["mux"])), "more LGP sources"),
         (lambda: cgp.LGP(bits=9).listing(cgp.LGP().random(problems.adder(1))), "needs 9 genes"),

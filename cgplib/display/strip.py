@@ -75,7 +75,8 @@ def _instructions(genotype: Genotype, lgp: LGP, network: Network) -> Iterator[Gr
     bits, end = "".join(map(str, genotype.genes.tolist())), 0
     function, register, terminal = lgp.widths(genotype.interface)
     for address, line in enumerate(lgp.instructions(genotype), genotype.interface.terminals + 1):
-        cuts = [line.bits.start, line.bits.start + function, line.bits.start + function + register]
+        # Bits that were passed over share the function's cell.
+        cuts = [end, line.bits.start + function, line.bits.start + function + register]
         for _ in range(lgp.sources):
             cuts.append(cuts[-1] + 1 + (terminal if bits[cuts[-1]] == "1" else register))
         cells = [bits[a:b] for a, b in zip(cuts, cuts[1:], strict=False)]

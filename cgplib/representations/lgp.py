@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, inline, kernel
+from cgplib.engine import Fixed, Kernel, State, inline, kernel
 from cgplib.engine.instructions import pick, remainder
 from cgplib.functions import Function
 from cgplib.program import Interface
@@ -35,6 +35,11 @@ class LGP(FixedGenes):
     instructions differ in length. Numbers wrap around. A function with more operands than there
     are sources reads the target first. Registers start at `initial`, and the first ones are
     the outputs.
+
+    Wrapping favours the first functions: of five, it names three twice as often. With
+    `even_functions`, a field whose value is one of that surplus is passed over, and the next bits
+    are read in its place. Any bits then remain a program, and random ones name each function
+    equally often, at creation and after any mutations. The price is that fewer instructions fit.
     """
 
     bits: int = 240
@@ -42,6 +47,7 @@ class LGP(FixedGenes):
     sources: int = 2
     mutation: Mutation = OneGene(0.9)
     initial: int = 0  # or 1, for real functions
+    even_functions: bool = False
 
     def __post_init__(self) -> None:
         checks.plain_integers(self)
@@ -73,17 +79,21 @@ class LGP(FixedGenes):
 
     def decoder(self, interface: Interface) -> Kernel:
         (function, register, terminal), capacity = self.widths(interface), self.capacity(interface)
+        functions = len(interface.functions)
         reader = State(
             listing=interface.listing(capacity),
             function_bits=function,
             register_bits=register,
             terminal_bits=terminal,
             holds=np.zeros(self.registers + interface.terminals, np.uint32),
-            # Each instruction as it was read: where it ends, and its target and sources.
+            # Each instruction as it was read: where it stands, and its target and sources.
+            starts=np.zeros(capacity, np.int64),
             ends=np.zeros(capacity, np.int64),
             fields=np.zeros((capacity + 1, 1 + self.sources), np.int64),
             registers=self.registers,
-            functions=len(interface.functions),
+            functions=functions,
+            even_functions=Fixed(bool(self.even_functions)),
+            surplus_from=2**function - 2**function % functions,
             unwritten=interface.unwritten(self.initial),
         )
         reader.holds[self.registers :] = range(interface.terminals)
@@ -94,13 +104,14 @@ class LGP(FixedGenes):
         interface, program = genotype.interface, genotype.program
         decoder = self.decoder(interface)
         decoder(genotype.packed)
-        ends, fields = decoder.state.ends, decoder.state.fields.tolist()
+        starts, ends = decoder.state.starts, decoder.state.ends
+        fields = decoder.state.fields.tolist()
         names = [f"r{k}" for k in range(self.registers)]
         names += [*interface.inputs, *(f"{c:.6g}" for c in interface.constants)]
         active, listing = program.active(), []
         for n, (slot, function, _) in list(enumerate(program.steps()))[1:]:
             read = fields[n][int(function.arity <= self.sources) :][: function.arity]
-            bits, operands = range(ends[n - 1], ends[n]), tuple(names[k] for k in read)
+            bits, operands = range(starts[n], ends[n]), tuple(names[k] for k in read)
             listing.append(Instruction(bits, function, fields[n][0], operands, slot in active))
         return listing
 
@@ -116,6 +127,16 @@ def _read(genotype: np.ndarray, at: int, width: int, choices: int) -> tuple[int,
     for bit in genotype[1 + at : min(1 + at + width, genotype[0])]:
         value = 2 * value + bit
     return remainder(value, choices), at + width
+
+
+@inline
+def skip_surplus(reader: State, genotype: np.ndarray, at: int) -> int:
+    """Where the next function field stands whose value favours no function."""
+    while True:  # beyond the last bit a field reads as 0, so this ends
+        value, after = _read(genotype, at, reader.function_bits, 1 << reader.function_bits)
+        if value < reader.surplus_from:
+            return at
+        at = after
 
 
 @inline
@@ -147,7 +168,8 @@ def decode(reader: State, genotype: np.ndarray) -> None:
         holds[register] = listing.terminals  # the initial value
     while True:
         fields = reader.fields[count]
-        function, at = read_instruction(reader, genotype, at, fields)
+        start = skip_surplus(reader, genotype, at) if reader.even_functions else at
+        function, at = read_instruction(reader, genotype, start, fields)
         if at >= genotype[0]:  # the bits ran out midway
             break
         node = instruction(listing, listing.code, count)
@@ -156,7 +178,7 @@ def decode(reader: State, genotype: np.ndarray) -> None:
         for k in range(listing.stride - 1):
             node[1 + k] = holds[fields[min(first + k, len(fields) - 1)]]
         holds[fields[0]] = listing.terminals + count
-        reader.ends[count] = at
+        reader.starts[count], reader.ends[count] = start, at
         count += 1
     end = 1 + count * listing.stride
     for k in range(listing.outputs):  # the first registers are the outputs

@@ -21,7 +21,11 @@ PROBLEMS = [
     *(cgp.problems.adder(1, functions=gates) for gates in GATES),
 ]
 LINEAR = st.builds(
-    cgp.LGP, bits=st.integers(1, 240), registers=st.integers(2, 6), sources=st.integers(1, 2)
+    cgp.LGP,
+    bits=st.integers(1, 240),
+    registers=st.integers(2, 6),
+    sources=st.integers(1, 2),
+    even_functions=st.booleans(),
 )
 GRAPHS = st.one_of(
     st.builds(cgp.CGP, nodes=st.integers(1, 30), levels_back=st.integers(1, 30)),

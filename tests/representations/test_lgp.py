@@ -1,5 +1,6 @@
 """LGP against a register machine that reads the bits itself."""
 
+from functools import reduce
 from math import ceil, log2
 
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 import cgplib as cgp
 from cgplib import problems
+from cgplib.display.strip import groups_of
 
 MEANINGS = {
     "add": lambda a, b: a + b,
@@ -26,6 +28,7 @@ def cases(draw):
         registers=draw(st.sampled_from([4, 1, 3, 9])),
         sources=draw(st.integers(1, 3)),
         initial=draw(st.integers(0, 1)),
+        even_functions=draw(st.booleans()),
     )
     seed = draw(st.integers(0, 2**32))
     X = np.random.default_rng(seed).normal(size=(4, draw(st.sampled_from([13, 1, 2, 4]))))
@@ -38,9 +41,16 @@ def read(genotype):
     """Each whole instruction as its function's name, its target, and its operands."""
     lgp, interface, bits = genotype.representation, genotype.interface, genotype.genes.tolist()
 
-    def number(choices, least=0):
-        width = max(least, ceil(log2(choices)))
+    def number(choices):
+        width = ceil(log2(choices))
         return sum(bits.pop(0) << k for k in reversed(range(width))) % choices
+
+    def next_function():
+        count = len(interface.functions)
+        values = max(8, 2 ** ceil(log2(count)))
+        while (value := number(values)) >= values // count * count and lgp.even_functions:
+            pass
+        return interface.functions[value % count]
 
     def source():
         if number(2):
@@ -50,7 +60,7 @@ def read(genotype):
     instructions = []
     try:
         while True:
-            function = interface.functions[number(len(interface.functions), least=3)]
+            function = next_function()
             target, sources = number(lgp.registers), [source() for _ in range(lgp.sources)]
             operands = [("r", target), *sources] if function.arity > lgp.sources else sources
             instructions.append((function.name, target, operands[: function.arity]))
@@ -106,6 +116,30 @@ def test_the_listing_comments_out_ineffective_instructions():
     genotype = lgp.genotype(problem, genes)
     assert lgp.listing(genotype) == "  r1 = x1 * x1\n# r2 = r1 + x0\n  r0 = r1 - x0"
     assert [i.bits for i in lgp.instructions(genotype)] == [range(9), range(9, 19), range(19, 29)]
+
+
+def test_even_functions_pass_over_a_surplus_field():
+    genes = [int(bit) for bit in "101 111 011 00 10 11 110".replace(" ", "")]
+    lgp = cgp.LGP(bits=len(genes), even_functions=True)
+    genotype = lgp.genotype(problems.mexican_hat(constants=()), genes)
+    assert [(str(i), i.bits) for i in lgp.instructions(genotype)] == [("r0 = x / y", range(6, 15))]
+    cells = [group.cells for group in groups_of(genotype)]
+    assert cells == [["101111011", "00", "10", "11"], ["110"]]
+
+
+@pytest.mark.parametrize(("even", "shares"), [(False, [2, 2, 2, 1, 1]), (True, [1.6] * 5)])
+def test_the_share_of_each_function_at_creation_and_after_mutations(even, shares):
+    lgp = cgp.LGP(bits=200_000, mutation=cgp.PerGene(0.1), even_functions=even)
+    first = lgp.random(problems.mexican_hat(), 0)
+    for genotype in first, reduce(cgp.Genotype.mutated, range(20), first):
+        counts = np.bincount(genotype.program.instructions[1:, 0])
+        assert 8 * counts / counts.sum() == pytest.approx(shares, abs=0.1)
+
+
+def test_even_functions_change_nothing_where_wrapping_is_even():
+    for problem in problems.heart(0), problems.adder(1):  # eight functions, and four
+        plain, even = (cgp.LGP(even_functions=x).random(problem, 0) for x in (False, True))
+        assert plain.program == even.program
 
 
 @pytest.mark.parametrize(("initial", "expected"), [(0, 5), (1, 6)])

@@ -6,6 +6,7 @@ import numpy as np
 
 from cgplib.display import style
 from cgplib.display.shapes import shortened
+from cgplib.problems.kept_values import HatWithKeptValues
 from cgplib.problems.symbolic_regression import MexicanHat, Regression
 from cgplib.program import Program
 
@@ -13,6 +14,8 @@ MAX_POINTS = 2000
 
 
 def plot_fit(problem: Regression, program: Program, ax: Any) -> None:
+    if isinstance(problem, HatWithKeptValues):
+        raise ValueError(f"{problem.name} has no surface: a row's output depends on earlier rows")
     every = -(-len(problem.X) // MAX_POINTS)
     X, y, names = problem.X[::every], problem.y[::every], problem.interface
     target = shortened(names.outputs[0], 40) if len(names.outputs) == 1 else "outputs"

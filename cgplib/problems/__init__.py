@@ -2,6 +2,7 @@
 
 from cgplib.problems.base import Problem
 from cgplib.problems.circuits import adder, comparator, even_parity, multiplier, truth_table
+from cgplib.problems.kept_values import mexican_hat_with_kept_values
 from cgplib.problems.labelled_data import classification, heart
 from cgplib.problems.lawn_and_tape import hiff, lawnmower
 from cgplib.problems.symbolic_regression import mexican_hat, polynomial, regression
@@ -18,6 +19,7 @@ __all__ = [
     "hiff",
     "lawnmower",
     "mexican_hat",
+    "mexican_hat_with_kept_values",
     "multiplier",
     "polynomial",
     "regression",

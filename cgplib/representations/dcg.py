@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cgplib import checks
+from cgplib.accelerators import Shortcuts
 from cgplib.engine import Kernel, State, kernel
 from cgplib.program import Interface, Program
 from cgplib.program.code import STEP, unroll
@@ -48,6 +49,13 @@ class DCG(FixedGenes):
             listing=listing, passes=self.passes, unwritten=interface.unwritten(self.initial)
         )
         return Kernel(_decode, graph, STEP)
+
+    def scorer(self, interface: Interface, score: Kernel, shortcuts: Shortcuts) -> Kernel:
+        # Unrolling forgets which node an old value belongs to. So a problem that keeps values
+        # between cases (`problems/kept_values.py`) offers to run the cycles itself.
+        if for_cycles := getattr(score, "for_cycles", None):
+            return for_cycles(interface, self.nodes, self.passes, self.initial)
+        return super().scorer(interface, score, shortcuts)
 
     def program(self, genotype: Genotype) -> Program:
         interface, code = genotype.interface, genotype.packed

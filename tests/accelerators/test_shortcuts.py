@@ -77,6 +77,18 @@ def test_shortcuts_leave_the_trajectory_unchanged(pair):
             assert record(quick.result()) == record(plain.result())
 
 
+@pytest.mark.parametrize(
+    "problem",
+    [CASES["few points"], problems.mexican_hat(), problems.mexican_hat_with_kept_values()],
+    ids=lambda problem: problem.name,
+)
+@pytest.mark.parametrize(
+    "representation", [cgp.DCG(initial=1), cgp.LGP(initial=1, even_functions=True)], ids=repr
+)
+def test_shortcuts_hold_under_other_readings_of_wilson_and_banzhaf(problem, representation):
+    test_shortcuts_leave_the_trajectory_unchanged((problem, representation))
+
+
 @pytest.mark.parametrize("case", ["one word", "four words", "one block of words", "few points"])
 @pytest.mark.parametrize("name", ["short CGP", "long CGP", "short ECGP", "nested ECGP"])
 def test_shortcuts_hold_through_long_plateaus(case, name):

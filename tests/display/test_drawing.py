@@ -48,6 +48,13 @@ def chain(problem, nodes, function=0, first=0):
     return cgp.CGP(nodes).genotype(problem, genes)
 
 
+def test_an_initial_value_of_1_is_drawn():
+    hat = cgp.problems.mexican_hat()
+    assert "The nodes start at 1." in cgp.display.to_svg(cgp.DCG(initial=1).random(hat, 0))
+    network, _ = networks(cgp.LGP(initial=1, even_functions=True).random(hat, 0))
+    assert network[hat.interface.terminals].label == "1"
+
+
 @pytest.mark.parametrize("representation", REPRESENTATIONS, ids=repr)
 def test_every_representation_draws_in_every_format(representation):
     genotype = aged(representation)

@@ -51,6 +51,20 @@ def test_a_loaded_run_goes_on_exactly_as_the_original(tmp_path, name):
     json.loads(text, parse_constant=pytest.fail)  # strict JSON has no NaN or Infinity
 
 
+@pytest.mark.parametrize(
+    "representation", [cgp.DCG(initial=1), cgp.LGP(initial=1, even_functions=True)], ids=repr
+)
+def test_other_readings_of_wilson_and_banzhaf_are_saved(tmp_path, representation):
+    problem, path = problems.mexican_hat_with_kept_values(), tmp_path / "saved.json"
+    run = cgp.evolve(problem, representation, seed=3, max_generations=20)
+    cgp.save(run, path)
+    loaded = cgp.load(path)
+    assert outcome(loaded) == outcome(run) and type(loaded.problem) is type(problem)
+    for program in run.program, run.program.pruned():
+        cgp.save(program, path)
+        assert cgp.load(path) == program
+
+
 def test_a_file_of_version_1_still_loads():
     run = cgp.load(Path(__file__).with_name("run_version_1.json"))
     assert (run.representation, run.search) == (cgp.CGP(nodes=8), cgp.Tournament(3, 2))

@@ -1,9 +1,8 @@
-"""The summary of a results folder: scorecard.csv, claims.csv and index.html."""
+"""The summary of a results folder: scorecard.csv and claims.csv."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 
 import pandas as pd
 
@@ -46,44 +45,10 @@ def _claims(sections: Iterable[Results]) -> list[dict]:
 
 def summary(sections: list[Results]) -> dict[str, str]:
     """The text of each summary file, by its name."""
-    from jinja2 import Environment, FileSystemLoader
-
     replications = [results for results in sections if results.paper != "beyond"]
-    scorecard = scorecard_frame(replications)
-    papers = []
-    for paper in dict.fromkeys([*TITLES, *(results.paper for results in sections)]):
-        own = [results for results in sections if results.paper == paper]
-        exhibits = [item for results in own for item in results.exhibits.items()]
-        if own:
-            papers.append(
-                {
-                    "name": paper,
-                    "title": TITLES.get(paper, paper),
-                    "claims": _claims(own),
-                    "numbered": sorted(
-                        (item for item in exhibits if item[1]["title"]),
-                        key=lambda item: (not item[1]["html"], item[0]),
-                    ),
-                    "extras": [item for item in exhibits if not item[1]["title"]],
-                }
-            )
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("index.html.jinja").render(
-        papers=papers,
-        sections=sections,
-        scorecard=scorecard.to_dict("records"),
-        headline=headline(scorecard),
-        machines=list({str(results.machine): results.machine for results in sections}.values()),
-    )
     return {
-        "scorecard.csv": Table(scorecard, "").csv(),
+        "scorecard.csv": Table(scorecard_frame(replications), "").csv(),
         "claims.csv": Table(claims_frame(replications), "").csv(),
-        "index.html": page,
     }
 
 

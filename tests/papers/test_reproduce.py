@@ -62,9 +62,6 @@ def test_a_full_run_writes_the_summary(home):
     assert claims.values.tolist() == [
         ["walker_miller", "11. All runs succeed.", "Count", 4, "reproduced"]
     ]
-    page = (home / "figures/index.html").read_text("utf-8")
-    assert page.index("All runs succeed") < page.index("Table IV.") < page.index("numba")
-    assert "<script" not in page and "://" not in page and "not the full results" not in page
 
 
 def test_a_fresh_clone_recomputes_and_says_what_it_got(home, capsys):
@@ -93,7 +90,7 @@ def test_a_rerun_on_another_machine_changes_no_file(home, notebook, monkeypatch)
     picture = home / "figures/walker_miller/figure_08.png"
     reproduce(replace=True)
     assert picture.read_bytes() != before[picture]
-    assert "another" in (home / "figures/index.html").read_text("utf-8")
+    assert "another" in (home / "figures/walker_miller/runs/06_parity.json").read_text("utf-8")
     in_serif = picture.read_bytes()
     notebook("walker_miller/06_parity", PARITY, figure.format(2))
     reproduce()
@@ -126,10 +123,6 @@ def test_other_settings_never_touch_full_results(home, overrides):
     with pytest.raises(ValueError, match="holds full results"):
         reproduce([], overrides, out=home / "figures", replace=True)
     assert before == contents(home / "figures") | contents(home / "notebooks")
-    (page,) = home.glob("results/*/index.html")
-    assert "not the full results" in page.read_text("utf-8") and "Table IV" in page.read_text(
-        "utf-8"
-    )
 
 
 def test_different_records_replace_full_ones_only_on_request(home, notebook, capsys):

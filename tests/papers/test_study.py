@@ -101,7 +101,7 @@ def test_results_of_the_first_release_open_whole(home):
     runs = study.runs_of("06_parity")["parity", 3, "CGP"]
     assert runs.seconds.gt(0).all() and runs.genes.str.len().gt(0).all()
     assert study.scorecard(whole_paper=True).ours.tolist() == [runs.evaluations.median()]
-    assert "Table IV" in report.summary([results])["index.html"]
+    assert "IV,parity" in report.summary([results])["scorecard.csv"]
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,18 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2>=3.1.2
   - jupyterlab>=4.2
+  - latex2mathml>=3.77
+  - markdown-it-py>=3
   - matplotlib>=3.9,<3.13
+  - mdit-py-plugins>=0.4
   - numba>=0.60,<0.69
   - numpy>=2.0,<3
   - pandas>=2.2
   - papermill>=2.6
+  - pillow>=10
   - platformdirs>=4
   - psutil>=6
+  - pygments>=2.17
   - scikit-learn>=1.6
   - scipy>=1.14
   - seaborn>=0.13.2
@@ -30,7 +35,6 @@ dependencies:
   - distributed>=2025.1
   - hatchling>=1.26
   - hypothesis>=6.100
-  - markdown-it-py>=3
   - mypy>=1.11
   - nbval>=0.11
   - pygraphviz>=2

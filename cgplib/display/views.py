@@ -108,6 +108,7 @@ def _first_steps(problem: Walk, program: Program) -> list[tuple[str, Square]]:
     for action, square in islice(problem.walk(program), 4 * MAX_STEPS):
         if action != "turn":
             steps.append((action, square))
+        if action == "move" or (action == "frog" and problem.frog_mows):
             mown.add(square)
         if len(steps) == MAX_STEPS or len(mown) == problem.shape[0] * problem.shape[1]:
             break

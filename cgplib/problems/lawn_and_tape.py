@@ -41,6 +41,7 @@ class Walk(Problem):
     interface: Interface
     shape: tuple[int, int]
     constant: tuple[int, int]  # the third input; each run draws its own
+    frog_mows: bool = True  # whether a jump counts as entering the square where it lands
 
     def __post_init__(self) -> None:
         self.check_kind("action")
@@ -53,6 +54,8 @@ class Walk(Problem):
         checks.whole_number("the constant's y", y, 0, length - 1)
         if (len(self.interface.inputs), len(self.interface.outputs)) != (3, 1):
             raise ValueError("a walk has three inputs and one output")
+        if self.frog_mows not in (True, False):
+            raise ValueError(f"frog_mows must be True or False, not {self.frog_mows!r}")
 
     @property
     def is_tape(self) -> bool:
@@ -72,7 +75,7 @@ class Walk(Problem):
         return replace(self, constant=(x, y))
 
     def scorer(self, capacity: int, shortcuts: Shortcuts) -> Kernel:
-        world = self.shape, self.headings, self.constant
+        world = self.shape, self.headings, self.constant, bool(self.frog_mows)
         return walk_scorer(self.interface, capacity, *world, shortcuts)
 
     def verify(self, program: Program) -> tuple[float, bool]:
@@ -96,9 +99,9 @@ class Walk(Problem):
                 second.value, (first.shift + second.shift) % self.shape, second.heading, visits
             )
 
-        def jump(by: np.ndarray, heading: int, value: np.ndarray) -> Effect:
+        def jump(by: np.ndarray, heading: int, value: np.ndarray, mows: bool = True) -> Effect:
             visits = nowhere.copy()
-            visits[tuple(by % self.shape)] = 1
+            visits[tuple(by % self.shape)] = int(mows)
             return Effect(value, by, heading, visits)
 
         turns = range(len(self.headings))
@@ -118,9 +121,8 @@ class Walk(Problem):
                     values.append(effect.value)
                 value = (origin + function.meaning(*values)) % self.shape
                 if function.name == "frog":
-                    effect = then(
-                        effect, jump(self._leap(value, effect.heading), effect.heading, value)
-                    )
+                    leap = self._leap(value, effect.heading)
+                    effect = then(effect, jump(leap, effect.heading, value, self.frog_mows))
                 effects[-1].append(effect._replace(value=value))
         return np.roll(effects[program.outputs[0]][0].visits, self.start, (0, 1))
 
@@ -167,19 +169,23 @@ def hiff_score(tape: str) -> int:
     return len(tape) * uniform + (hiff_score(tape[:half]) + hiff_score(tape[half:]) if half else 0)
 
 
-def _walk(name: str, shape: Square, functions: Iterable) -> Walk:
+def _walk(name: str, shape: Square, functions: Iterable, frog_mows: bool = True) -> Walk:
     interface = Interface(function_set(functions, "action"), ("move", "turn", "constant"), ("run",))
-    return Walk(name, interface, shape, (0, 0)).for_seed(0)
+    return Walk(name, interface, shape, (0, 0), frog_mows).for_seed(0)
 
 
-def lawnmower(squares: int, functions: Iterable = ACTIONS) -> Walk:
-    """Mow a lawn 8 squares wide. The error is the number of squares left."""
+def lawnmower(squares: int, functions: Iterable = ACTIONS, *, frog_mows: bool = True) -> Walk:
+    """Mow a lawn 8 squares wide. The error is the number of squares left.
+
+    Walker & Miller do not say whether `frog` mows where it lands. If not, only `move` mows.
+    """
     checks.whole_number("the number of squares", squares, 8, MAX_SQUARES)
     if squares % 8:
         raise ValueError(
             f"the lawn is 8 squares wide, so its size must be a multiple of 8, not {squares}"
         )
-    return _walk(f"lawn of {squares} squares", (8, squares // 8), functions)
+    name = f"lawn of {squares} squares" + ("" if frog_mows else " (frog does not mow)")
+    return _walk(name, (8, squares // 8), functions, frog_mows)
 
 
 def hiff(bits: int, functions: Iterable = ACTIONS) -> Walk:

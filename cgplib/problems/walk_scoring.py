@@ -29,6 +29,7 @@ def walk_scorer(
     shape: Square,
     steps: tuple[Square, ...],
     constant: Square,
+    frog_mows: bool,
     shortcuts: Shortcuts,
 ) -> Kernel:
     """`steps` has the step that `move` takes, for each heading."""
@@ -42,6 +43,7 @@ def walk_scorer(
         width=width,
         length=length,
         is_tape=width == 1,
+        frog_mows=frog_mows,
         value=np.zeros((slots, 2), np.int64),
         turns=np.zeros(slots, np.int64),
         shift=np.zeros((slots, headings, 2), np.int64),
@@ -94,8 +96,8 @@ def _jump(world: State, slot: int, heading: int) -> None:
     backwards = world.is_tape and (heading + world.turns[slot]) % 2 == 1
     shift, squares = world.shift[slot, heading], world.squares[slot, heading]
     _advance(world, shift, x, world.length - y if backwards else y)
-    squares[ENTERED, shift[1]] |= 1 << shift[0]
-    squares[ODD, shift[1]] ^= 1 << shift[0]
+    squares[ENTERED, shift[1]] |= world.frog_mows << shift[0]
+    squares[ODD, shift[1]] ^= world.frog_mows << shift[0]
 
 
 @inline

@@ -30,6 +30,7 @@ CASES = {
     "two classes": problems.heart(1),
     "three classes": problems.classification(X, X.argmax(axis=1) * (X[:, 0] < 1)),
     "lawn": problems.lawnmower(2048),
+    "lawn that frog does not mow": problems.lawnmower(512, frog_mows=False),
     "tape": problems.hiff(256),
 }
 REPRESENTATIONS = {
@@ -140,7 +141,7 @@ def test_the_search_is_the_papers_five_steps(pair):
 @pytest.mark.parametrize("case", CASES)
 def test_the_reported_error_is_the_interpreters(case):
     for representation in REPRESENTATIONS.values():
-        if not (isinstance(representation, cgp.DCG) and case in ("lawn", "tape")):
+        if not (isinstance(representation, cgp.DCG) and CASES[case].interface.kind == "action"):
             run = cgp.evolve(CASES[case], representation, seed=4, max_generations=100)
             assert (run.error, run.solved) == run.problem.verify(run.program)
 

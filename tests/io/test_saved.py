@@ -65,6 +65,21 @@ def test_other_readings_of_wilson_and_banzhaf_are_saved(tmp_path, representation
         assert cgp.load(path) == program
 
 
+@pytest.mark.parametrize(
+    "representation",
+    [cgp.CGP(nodes=8)],
+    ids=repr,
+)
+def test_other_readings_of_the_paper_are_saved(tmp_path, representation):
+    lawn = problems.lawnmower(4096, frog_mows=False)
+    run = cgp.evolve(lawn, representation, seed=3, max_generations=30)
+    cgp.save(run, tmp_path / "run.json")
+    loaded = cgp.load(tmp_path / "run.json")
+    assert loaded.representation == representation and not loaded.problem.frog_mows
+    rest = cgp.evolve(loaded.problem, start=loaded, max_generations=30)
+    assert outcome(rest) == outcome(cgp.evolve(lawn, representation, seed=3, max_generations=60))
+
+
 def test_a_file_of_version_1_still_loads():
     run = cgp.load(Path(__file__).with_name("run_version_1.json"))
     assert (run.representation, run.search) == (cgp.CGP(nodes=8), cgp.Tournament(3, 2))

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import cgplib as cgp
@@ -15,7 +17,7 @@ class TooLong(Exception):
 
 
 def simulate(problem, genotype, limit=3000):
-    """The squares entered, in order. It reads the genotype's graphs, not the flat program."""
+    """Each move and jump, with the square reached. It reads the graphs, not the flat program."""
     (width, length), tape = problem.shape, problem.shape[0] == 1
     if isinstance(genotype.representation, cgp.ECGP):
         graphs = genotype.representation.graphs(genotype)
@@ -25,15 +27,15 @@ def simulate(problem, genotype, limit=3000):
         graphs = [(3, [(f, 0, [(a, 0), (b, 0)]) for f, a, b in triples], [(output, 0)])]
     path, x, y, dx, dy, steps = [], width // 2, length // 2, 0, 1, 0
 
-    def go(across, along):
+    def go(action, across, along):
         nonlocal x, y
         x, y = (x + across) % width, (y + along) % length
-        path.append((x, y))
+        path.append((action, (x, y)))
 
     def terminal(source):
         nonlocal dx, dy
         if source == 0:
-            go(dx, dy)
+            go("move", dx, dy)
         elif source == 1:
             dx, dy = (0, -dy) if tape else (dy, -dx)
         return problem.constant if source == 2 else (0, 0)
@@ -51,7 +53,7 @@ def simulate(problem, genotype, limit=3000):
             return run(module, module.outputs[port], lambda k: run(graph, links[k], argument))
         name, a = ("v8a", "frog", "progn")[function], run(graph, links[0], argument)
         if name == "frog":
-            go(a[0], a[1] * dy if tape else a[1])
+            go("frog", a[0], a[1] * dy if tape else a[1])
             return a
         b = run(graph, links[1], argument)
         return b if name == "progn" else (a[0] + b[0], a[1] + b[1])
@@ -79,7 +81,11 @@ def error_of(problem, path):
 )
 @pytest.mark.parametrize(
     "world",
-    [*map(problems.lawnmower, (8, 24, 64, 264, 2056)), *map(problems.hiff, (2, 8, 64, 512))],
+    [
+        *map(problems.lawnmower, (8, 24, 64, 264, 2056)),
+        *(problems.lawnmower(squares, frog_mows=False) for squares in (24, 264)),
+        *map(problems.hiff, (2, 8, 64, 512)),
+    ],
     ids=lambda problem: problem.name,
 )
 def test_scoring_equals_a_step_by_step_simulator(world, representation):
@@ -91,16 +97,32 @@ def test_scoring_equals_a_step_by_step_simulator(world, representation):
         if seed % 2:  # evolved programs travel further than random ones
             genotype = cgp.evolve(world, start=genotype, seed=seed, max_generations=6).genotype
         with suppress(TooLong):
-            path = simulate(problem, genotype)
+            steps = simulate(problem, genotype)
+            path = [square for action, square in steps if action == "move" or problem.frog_mows]
             error, program = error_of(problem, path), genotype.program
             assert cgp.Evolution(world, start=genotype, seed=seed).error == error
             assert problem.error(program) == error
             assert problem.verify(program) == (error, error == 0)
-            assert [square for act, square in problem.walk(program) if act != "turn"] == path
+            assert [step for step in problem.walk(program) if step[0] != "turn"] == steps
             visits = problem.visits(program)
             assert all(visits[square] == n for square, n in Counter(path).items())
+            assert visits.sum() == len(path)
             compared += 1
     assert compared >= 5
+
+
+@pytest.mark.parametrize(("frog_mows", "mown"), [(True, [[6, 7], [6, 0]]), (False, [[6, 0]])])
+def test_a_frog_that_does_not_mow_still_jumps(frog_mows, mown):
+    lawn = replace(problems.lawnmower(64, frog_mows=frog_mows), constant=(2, 3))
+    jump_then_move = cgp.CGP(nodes=2).genotype(lawn, [1, 2, 0, 2, 3, 0, 4]).program
+    assert np.argwhere(lawn.visits(jump_then_move)).tolist() == sorted(mown)
+    assert lawn.error(jump_then_move) == 64 - len(mown)
+    assert ("does not mow" in repr(lawn)) != frog_mows
+
+
+def test_frog_mows_is_true_or_false():
+    with pytest.raises(ValueError, match="frog_mows"):
+        problems.lawnmower(64, frog_mows="no")
 
 
 def test_a_64_bit_solution_scores_448():

@@ -37,7 +37,8 @@ def _single_active(mutation: State, genotype: np.ndarray) -> None:
     while True:
         gene = below(space.rng, space.mutable)
         genes[gene] = other_allele(space, gene, genes[gene])
-        if gene >= space.random or graph.slots[graph.terminals + gene // graph.stride] != UNSEEN:
+        node = graph.terminals + gene // graph.stride
+        if gene >= space.node_genes or graph.slots[node] != UNSEEN:
             return
 
 
@@ -59,9 +60,9 @@ class Reorder(Mutation):
             raise ValueError("Reorder needs CGP with one row, no levels_back and evolved outputs")
         mutation = State(
             rng=space.rng,
-            graph=interface.listing(space.random // (1 + interface.arity)),
+            graph=interface.listing(space.node_genes // (1 + interface.arity)),
             then=self.then.kernel(space, representation, interface),
-            lists=np.empty((4, interface.terminals + space.random), np.uint32),
+            lists=np.empty((4, interface.terminals + space.node_genes), np.uint32),
         )
         return Kernel(_reorder, mutation, STEP)
 
@@ -70,7 +71,8 @@ def is_free_row(representation: object) -> bool:
     """Whether any node may read any earlier one, so that nodes can be moved about."""
     return (
         isinstance(representation, CGP)
-        and (representation.rows, representation.outputs) == (1, "evolved")
+        and representation.rows == 1
+        and representation.outputs != "last"
         and (representation.levels_back or representation.nodes) >= representation.nodes
     )
 

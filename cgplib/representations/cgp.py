@@ -17,7 +17,8 @@ class CGP(FixedGenes):
 
     Nodes are numbered down each column in turn. A node reads the inputs and the `levels_back`
     columns before its own (by default, all of them). The outputs start on the last nodes;
-    with `outputs="last"` they stay there.
+    with `outputs="last"` they stay there. With `outputs="random"` each starts on any terminal
+    or node, and evolves.
     """
 
     nodes: int = 100
@@ -55,7 +56,7 @@ class CGP(FixedGenes):
 def check_graph(settings: FixedGenes) -> None:
     checks.plain_integers(settings)
     checks.whole_number("nodes", vars(settings)["nodes"], 1, MAX_NODES)
-    checks.one_of("outputs setting", vars(settings)["outputs"], ("evolved", "last"))
+    checks.one_of("outputs setting", vars(settings)["outputs"], ("evolved", "last", "random"))
     object.__setattr__(settings, "mutation", as_mutation(settings.mutation))
 
 
@@ -81,7 +82,7 @@ def graph_ranges(
     return Ranges(
         choices=np.append(choices, anything),
         skipped=np.append(gaps, np.zeros(count, np.uint32)),
-        random=choices.size,
-        mutable=choices.size + (count if outputs == "evolved" else 0),
-        ending=last_slots(interface, nodes),
+        node_genes=choices.size,
+        mutable=choices.size + (0 if outputs == "last" else count),
+        ending=np.zeros(0, np.uint32) if outputs == "random" else last_slots(interface, nodes),
     )

@@ -24,9 +24,9 @@ class Ranges(NamedTuple):
 
     choices: np.ndarray
     skipped: np.ndarray
-    random: int  # so many genes start at random; the others start as `ending`
+    node_genes: int  # so many genes come before the outputs
     mutable: int  # so many genes can mutate
-    ending: np.ndarray
+    ending: np.ndarray  # the last genes start as these; the others start at random
 
 
 def gene_space(ranges: Ranges, terminals: int, rng: np.ndarray) -> State:
@@ -61,11 +61,11 @@ def other_allele(space: State, gene: int, value: int) -> int:
 @kernel
 def create(space: State, genotype: np.ndarray) -> None:
     genotype[0] = 1 + len(space.choices)
-    genes = genotype[1:]
-    for gene in range(space.random):
+    genes, drawn = genotype[1:], len(space.choices) - len(space.ending)
+    for gene in range(drawn):
         genes[gene] = any_allele(space, gene)
     for k in range(len(space.ending)):
-        genes[space.random + k] = space.ending[k]
+        genes[drawn + k] = space.ending[k]
 
 
 class Mutation(ABC):
@@ -85,7 +85,7 @@ class FixedGenes(Representation):
         interface = interface_of(problem)
         ranges = _ranges(self, interface)
         if gene >= ranges.mutable:
-            return [int(ranges.ending[gene - ranges.random])]
+            return [int(ranges.ending[gene - ranges.node_genes])]
         choices = np.arange(ranges.choices[gene], dtype=np.int64)
         return (choices + (choices >= interface.terminals) * ranges.skipped[gene]).tolist()
 
@@ -96,12 +96,12 @@ class FixedGenes(Representation):
         return Kernels(Kernel(create, space, STEP), mutate, 1 + len(ranges.choices))
 
     def pack(self, interface: Interface, genes: np.ndarray) -> np.ndarray:
-        choices, skipped, random, mutable, ending = _ranges(self, interface)
+        choices, skipped, node_genes, mutable, ending = _ranges(self, interface)
         if len(genes) != len(choices):
             raise ValueError(f"{self!r} needs {len(choices)} genes here, not {len(genes)}")
         in_gap = (genes >= interface.terminals) & (genes < interface.terminals + skipped)
         wrong = in_gap | (genes >= choices + skipped)
-        wrong[mutable:] = genes[mutable:] != ending[mutable - random :]
+        wrong[mutable:] = genes[mutable:] != ending[mutable - node_genes :]
         if wrong.any():
             gene = int(wrong.argmax())
             allowed = np.array2string(np.array(self.alleles(interface, gene)), threshold=12)

@@ -43,7 +43,7 @@ class PointMutation(Mutation):
         checks.probability("the mutation rate", self.rate)
 
     def kernel(self, space: State, representation: FixedGenes, interface: Interface) -> Kernel:
-        count = redraws(self.rate, space.random)
+        count = redraws(self.rate, space.node_genes)
         return Kernel(point_mutation, State(space=space, count=count), STEP)
 
 

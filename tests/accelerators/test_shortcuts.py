@@ -162,7 +162,8 @@ def any_ecgp(draw):
 
 @given(
     st.sampled_from(list(CASES.values())),
-    any_ecgp() | st.builds(cgp.CGP, st.integers(1, 400)),
+    any_ecgp()
+    | st.builds(cgp.CGP, st.integers(1, 400), outputs=st.sampled_from(["evolved", "random"])),
     st.sampled_from(SEARCHES),
     st.sets(st.sampled_from(sorted(ALL)), min_size=1),
     st.integers(0, 2**32),

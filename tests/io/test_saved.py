@@ -12,6 +12,7 @@ import pytest
 import cgplib as cgp
 from cgplib import problems
 from cgplib.io.saved import _checksum, _encode, to_json
+from cgplib.representations.ecgp import READINGS
 
 X = np.linspace(-1, 1, 24).reshape(12, 2)
 TOURNAMENT = cgp.Tournament(6, 4)
@@ -67,7 +68,7 @@ def test_other_readings_of_wilson_and_banzhaf_are_saved(tmp_path, representation
 
 @pytest.mark.parametrize(
     "representation",
-    [cgp.CGP(nodes=8)],
+    [cgp.CGP(nodes=8, outputs="random"), *(cgp.ECGP(8, compress=1, reading=r) for r in READINGS)],
     ids=repr,
 )
 def test_other_readings_of_the_paper_are_saved(tmp_path, representation):

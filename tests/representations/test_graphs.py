@@ -51,6 +51,23 @@ def test_outputs_can_be_fixed_on_the_last_nodes(mutation):
         assert genotype.genes[-3:].tolist() == [6, 7, 8]
 
 
+@pytest.mark.parametrize(
+    "graph", [cgp.CGP(4, outputs="random"), cgp.ECGP(4, reading="random_outputs")], ids=repr
+)
+def test_outputs_can_start_anywhere(graph):
+    outputs = np.array([graph.random(ADDER, seed).genes for seed in range(150)])
+    outputs = outputs[:, -3:] if isinstance(graph, cgp.CGP) else outputs[:, -6::2]
+    assert all(set(column) == set(range(9)) for column in outputs.T)
+
+
+@pytest.mark.parametrize("mutation", [*MUTATIONS, cgp.Reorder(), 0.1], ids=repr)
+def test_outputs_that_start_anywhere_mutate_like_the_usual_ones(mutation):
+    first = cgp.CGP(nodes=9, mutation=mutation, outputs="random").random(ADDER, 0)
+    usual = cgp.CGP(nodes=9, mutation=mutation).genotype(ADDER, first.genes)
+    for seed in range(30):
+        assert first.mutated(seed).genes.tolist() == usual.mutated(seed).genes.tolist()
+
+
 @pytest.mark.parametrize("kind", [cgp.CGP, cgp.ECGP])
 def test_there_may_be_more_outputs_than_nodes(kind):
     problem = problems.truth_table([0, 1], np.eye(2, 7))

@@ -40,6 +40,9 @@ def create(ecgp: State, genotype: np.ndarray) -> None:
         main.functions[node] = below(ecgp.rng, ecgp.primitives)
         for k in range(ecgp.arity):
             main.node_inputs[k, node] = link(below(ecgp.rng, ecgp.inputs + node), 0)
+    if ecgp.random_outputs:
+        for k in range(ecgp.outputs):
+            main.outputs[k] = link(below(ecgp.rng, ecgp.inputs + ecgp.nodes), 0)
     count_uses(ecgp, genotype)
 
 

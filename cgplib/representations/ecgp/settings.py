@@ -23,6 +23,7 @@ READINGS = {
     "one_module": "the module operators are tried on one random module, not on each",
     "even_odds": "a function gene becomes a module as often as a primitive",
     "shared_inputs": "compress gives repeated connections one module input",
+    "random_outputs": "each output starts on any terminal or node, not on the last nodes",
 }
 MAX_GENES = 50_000_000  # of the array that holds a genotype: 200 MB
 

@@ -9,6 +9,7 @@ from cgplib.program import Interface, Program
 from cgplib.representations import ECGP, LGP, Genotype
 from cgplib.representations.ecgp.activity import inputs_needed, reached
 from cgplib.representations.ecgp.structure import Graph, Link
+from cgplib.representations.ecgp.whole_module import runs_whole_modules
 
 Drawable = Program | Genotype
 NUMERALS = ("0", "I", "II")  # the paper's names for the node types
@@ -56,7 +57,7 @@ def networks(thing: Drawable) -> tuple[Network, dict[int, Network]]:
     """The main graph, and for ECGP each module under its function number."""
     genotype = genotype_of(thing)
     if genotype is not None and isinstance(genotype.representation, ECGP):
-        return _embedded(genotype.interface, genotype.representation.graphs(genotype))
+        return _embedded(genotype.representation, genotype)
     program = program_of(thing)
     active, interface = program.active(), program.interface
     network = {
@@ -89,10 +90,10 @@ def _add_outputs(network: Network, names: Iterable[str], links: Sequence[Link]) 
         network[len(network)] = Unit("output", name, (link,), True, frozenset([0]))
 
 
-def _embedded(interface: Interface, graphs: list[Graph]) -> tuple[Network, dict[int, Network]]:
-    main, *modules = graphs
+def _embedded(ecgp: ECGP, genotype: Genotype) -> tuple[Network, dict[int, Network]]:
+    interface, (main, *modules) = genotype.interface, ecgp.graphs(genotype)
     first = len(interface.functions)
-    needs = inputs_needed(interface, modules)
+    needs = inputs_needed(interface, modules, runs_whole_modules(ecgp, interface))
 
     def network_of(graph: Graph, inputs: Iterable[str], outputs: Iterable[str]) -> Network:
         found = reached(graph, graph.outputs, needs)

@@ -41,6 +41,7 @@ REPRESENTATIONS = {
     "short ECGP": cgp.ECGP(nodes=30),
     "long ECGP": cgp.ECGP(nodes=400, max_module_size=12, compress=0.6),
     "nested ECGP": cgp.ECGP(nodes=60, depth=3, compress=0.6, module_mutation=0.2),
+    "whole modules": cgp.ECGP(nodes=30, compress=0.6, reading="whole_module"),
     "short LGP": cgp.LGP(registers=8),
     "long LGP": cgp.LGP(bits=5000, registers=16),
     "short DCG": cgp.DCG(),

@@ -9,7 +9,9 @@ import pytest
 
 import cgplib as cgp
 from cgplib import problems
+from cgplib.display.network import networks
 from cgplib.problems.lawn_and_tape import hiff_score
+from cgplib.representations.ecgp import Graph, Node
 
 
 class TooLong(Exception):
@@ -50,7 +52,12 @@ def simulate(problem, genotype, limit=3000):
         function, kind, links = nodes[source - inputs]
         if kind:
             module = graphs[function - 2]
-            return run(module, module.outputs[port], lambda k: run(graph, links[k], argument))
+            whole = genotype.representation.reading == "whole_module"
+            values = {
+                each: run(module, module.outputs[each], lambda k: run(graph, links[k], argument))
+                for each in (range(len(module.outputs)) if whole else [port])
+            }
+            return values[port]
         name, a = ("v8a", "frog", "progn")[function], run(graph, links[0], argument)
         if name == "frog":
             go("frog", a[0], a[1] * dy if tape else a[1])
@@ -76,8 +83,14 @@ def error_of(problem, path):
 
 @pytest.mark.parametrize(
     "representation",
-    [cgp.CGP(nodes=25), cgp.ECGP(nodes=25, compress=0.8), cgp.ECGP(nodes=25, compress=1, depth=3)],
-    ids=["CGP", "ECGP", "nested"],
+    [
+        cgp.CGP(nodes=25),
+        cgp.ECGP(nodes=25, compress=0.8),
+        cgp.ECGP(nodes=25, compress=1, depth=3),
+        cgp.ECGP(nodes=16, compress=0.8, reading="whole_module"),
+        cgp.ECGP(nodes=12, compress=1, depth=3, reading="whole_module"),
+    ],
+    ids=["CGP", "ECGP", "nested", "whole modules", "whole nested modules"],
 )
 @pytest.mark.parametrize(
     "world",
@@ -118,6 +131,40 @@ def test_a_frog_that_does_not_mow_still_jumps(frog_mows, mown):
     assert np.argwhere(lawn.visits(jump_then_move)).tolist() == sorted(mown)
     assert lawn.error(jump_then_move) == 64 - len(mown)
     assert ("does not mow" in repr(lawn)) != frog_mows
+
+
+@pytest.mark.parametrize(
+    ("reading", "steps"),
+    [
+        (None, [("frog", (6, 7)), ("frog", (0, 2))]),
+        (
+            "whole_module",
+            [
+                *[("move", (4, 5)), ("move", (4, 6))],
+                ("frog", (6, 1)),
+                *[("turn", (6, 1)), ("turn", (6, 1))],
+                ("frog", (0, 4)),
+            ],
+        ),
+    ],
+)
+def test_a_whole_module_runs_its_outputs_in_order_and_gives_the_one_asked_for(reading, steps):
+    lawn, (v8a, frog, progn) = replace(problems.lawnmower(64), constant=(2, 3)), range(3)
+    two_moves, jump, two_turns = (
+        Node(function, 0, ((source, 0),) * 2)
+        for function, source in ((v8a, 0), (frog, 2), (progn, 1))
+    )
+    module = Graph(3, (two_moves, jump, two_turns), ((3, 0), (4, 0), (5, 0)), 1, 3)
+    call, jump_by_output_1 = Node(3, 2, ((0, 0), (1, 0), (2, 0))), Node(frog, 0, ((3, 1),) * 2)
+    main = Graph(3, (call, jump_by_output_1), ((4, 0),))
+    genotype = cgp.ECGP(nodes=2, reading=reading).from_graphs(lawn.interface, [main, module])
+    assert list(lawn.walk(genotype.program)) == steps
+    assert networks(genotype)[0][3].live == ({0, 1, 2} if reading else {2})
+
+
+def test_whole_modules_need_the_functions_that_join_their_outputs():
+    with pytest.raises(ValueError, match="needs v8a and progn"):
+        cgp.evolve(problems.hiff(8, ["v8a", "frog"]), cgp.ECGP(reading="whole_module"))
 
 
 def test_frog_mows_is_true_or_false():

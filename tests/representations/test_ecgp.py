@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import cgplib as cgp
@@ -113,16 +113,31 @@ def term(*parts):
     return object()
 
 
+def is_whole(genotype):
+    return (genotype.representation.reading, genotype.interface.kind) == ("whole_module", "action")
+
+
 def meaning_of_graphs(genotype):
     functions = genotype.interface.functions
     main, *modules = graphs(genotype)
+
+    def joined(outputs):
+        """Each output runs those before it, itself, and the later ones."""
+        for k in range(len(outputs)):
+            so_far = later = term("zero")
+            for output in outputs[: k + 1]:
+                so_far = term("progn", so_far, output)
+            for output in outputs[:k:-1]:
+                later = term("progn", output, later)
+            yield term("v8a", so_far, later)
 
     def run(graph, inputs):
         values = [[value] for value in inputs]
         for function, kind, links in graph.nodes:
             given = [values[source][port] for source, port in links]
             if kind:
-                values.append(run(modules[function - len(functions)], given))
+                outputs = run(modules[function - len(functions)], given)
+                values.append([*joined(outputs)] if is_whole(genotype) and outputs[1:] else outputs)
             else:
                 values.append([term(functions[function].name, *given[: functions[function].arity])])
         return [values[source][port] for source, port in graph.outputs]
@@ -166,6 +181,7 @@ def test_a_line_of_offspring_stays_valid_and_flattens_to_what_it_means(depth, re
 
 @given(genotypes(), st.lists(st.tuples(st.booleans(), seeds), min_size=15))
 def test_compress_and_expand_never_change_the_function(genotype, steps):
+    assume(not is_whole(genotype))
     before = meaning_of_graphs(genotype)
     for expand, seed in steps:
         genotype = apply(genotype, "expand" if expand else "compress", seed)
@@ -222,6 +238,15 @@ def test_a_run_cut_short_between_two_offspring_gives_a_complete_genotype(calls):
     run = cgp.evolve(problem, cgp.ECGP(nodes=30, mutation=0.3, **BUSY), seed=calls)
     assert (run.stop_reason, run.error) == ("interrupted", 1)
     assert_valid(run.genotype)
+
+
+@pytest.mark.parametrize("problem", [ADDER, PROBLEMS[3]], ids=lambda problem: problem.name)
+def test_whole_modules_change_nothing_without_side_effects(problem):
+    usual, whole = (
+        cgp.evolve(problem, cgp.ECGP(nodes=30, reading=reading), seed=1, max_generations=500)
+        for reading in (None, "whole_module")
+    )
+    assert (graphs(usual.genotype), usual.program) == (graphs(whole.genotype), whole.program)
 
 
 def test_a_first_genotype_has_no_modules_and_outputs_on_the_last_nodes():
@@ -331,7 +356,7 @@ def test_ports_come_and_go_one_at_a_time_up_to_their_bound(operator, count, step
 
 @given(genotypes(), seeds)
 def test_adding_a_port_changes_no_function(genotype, seed):
-    for operator in ("add_input", "add_output"):
+    for operator in ("add_input",) if is_whole(genotype) else ("add_input", "add_output"):
         assert meaning_of_graphs(apply(genotype, operator, seed)) == meaning_of_graphs(genotype)
 
 

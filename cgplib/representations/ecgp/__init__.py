@@ -32,6 +32,7 @@ from cgplib.representations.ecgp.offspring import (
 )
 from cgplib.representations.ecgp.settings import READINGS, settings, sizes
 from cgplib.representations.ecgp.structure import Graph, Node
+from cgplib.representations.ecgp.whole_module import runs_whole_modules, whole_module_decoder
 from cgplib.representations.mutations import PointMutation, as_mutation
 
 __all__ = ["ECGP", "OPERATORS", "READINGS", "Graph", "Node"]
@@ -43,6 +44,9 @@ class ECGP(Representation):
 
     With `depth` above 1, modules may hold modules, as long as none stands for more than
     `max_flat_size` primitives, inactive ones included. That is what keeps bloat out.
+
+    `reading` picks one of READINGS. With "whole_module", each link to a module on a lawn or tape
+    runs all the module's outputs once, first to last, and gets the value of the one that it names.
     """
 
     nodes: int = 100
@@ -88,13 +92,16 @@ class ECGP(Representation):
         return sizes(self, interface).capacity
 
     def decoder(self, interface: Interface) -> Kernel:
+        if runs_whole_modules(self, interface):
+            return whole_module_decoder(sizes(self, interface), interface)
         return decoder(State(**vars(sizes(self, interface))), interface)
 
     def usable(self, shortcuts: Shortcuts) -> Shortcuts:
         return shortcuts if self.depth == 1 else super().usable(shortcuts)
 
     def scorer(self, interface: Interface, score: Kernel, shortcuts: Shortcuts) -> Kernel:
-        if "incremental_decoding" in self.usable(shortcuts):
+        incremental = "incremental_decoding" in self.usable(shortcuts)
+        if incremental and not runs_whole_modules(self, interface):
             return incremental_scorer(layout, sizes(self, interface), interface, score)
         return super().scorer(interface, score, shortcuts)
 

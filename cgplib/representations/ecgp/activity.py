@@ -9,12 +9,14 @@ from cgplib.representations.ecgp.structure import Graph, Link
 Needs = dict[tuple[int, int], set[int]]
 
 
-def inputs_needed(interface: Interface, modules: Sequence[Graph]) -> Needs:
+def inputs_needed(interface: Interface, modules: Sequence[Graph], whole: bool = False) -> Needs:
+    """With `whole`, asking for one output of a module runs them all."""
     needs = {(k, 0): set(range(f.arity)) for k, f in enumerate(interface.functions)}
     numbered = enumerate(modules, len(interface.functions))
     for function, module in sorted(numbered, key=lambda pair: pair[1].level):
         for port, link in enumerate(module.outputs):
-            needs[function, port] = {k for k in reached(module, [link], needs) if k < module.inputs}
+            found = reached(module, module.outputs if whole else [link], needs)
+            needs[function, port] = {k for k in found if k < module.inputs}
     return needs
 
 

@@ -16,6 +16,7 @@ from cgplib.representations.cgp import last_slots
 from cgplib.representations.ecgp.genotype import FIRST_GRAPH, PORT_BITS, graph_length
 from cgplib.representations.ecgp.offspring import OPERATORS
 from cgplib.representations.ecgp.structure import Graph, Node, write
+from cgplib.representations.ecgp.whole_module import ADDED, runs_whole_modules
 
 # Other ways to read what the paper leaves open.
 READINGS = {
@@ -24,6 +25,7 @@ READINGS = {
     "even_odds": "a function gene becomes a module as often as a primitive",
     "shared_inputs": "compress gives repeated connections one module input",
     "random_outputs": "each output starts on any terminal or node, not on the last nodes",
+    "whole_module": "on a lawn or tape, a call runs all of its module's outputs in order",
 }
 MAX_GENES = 50_000_000  # of the array that holds a genotype: 200 MB
 
@@ -38,6 +40,9 @@ def sizes(ecgp: Any, interface: Interface) -> Any:
     length = FIRST_GRAPH + max_functions * module_length + main_length + BATCH
     max_flat_size = ecgp.max_flat_size if depth > 1 else size
     capacity = nodes * min(max_flat_size, size**depth)
+    if runs_whole_modules(ecgp, interface):
+        # A module has up to `depth` outputs a node, and nesting at most doubles the nodes called.
+        capacity += ADDED * depth * capacity * min(depth, 2)
     if max(length, 7 * capacity) > MAX_GENES or interface.terminals + nodes >= 2**24 - 1:
         raise ValueError(f"{nodes:,} nodes with such large modules would not fit in memory")
     return SimpleNamespace(

@@ -42,6 +42,7 @@ REPRESENTATIONS = {
     "long ECGP": cgp.ECGP(nodes=400, max_module_size=12, compress=0.6),
     "nested ECGP": cgp.ECGP(nodes=60, depth=3, compress=0.6, module_mutation=0.2),
     "whole modules": cgp.ECGP(nodes=30, compress=0.6, reading="whole_module"),
+    "shared list": cgp.ECGP(nodes=30, compress=0.6, module_mutation=0.3, reading="shared_list"),
     "short LGP": cgp.LGP(registers=8),
     "long LGP": cgp.LGP(bits=5000, registers=16),
     "short DCG": cgp.DCG(),
@@ -126,8 +127,9 @@ def test_the_search_is_the_papers_five_steps(pair):
     problem, parent, error = run.problem, run.genotype, run.error
     rng = np.array([run.random_state], np.uint64)
     kernels = run.representation.kernels(problem.interface, rng, frozenset())
+    children = np.array([parent.with_room(kernels.length)] * 4)
     for _ in range(0 if run.solved else 5):
-        children = [parent.with_room(kernels.length) for _ in range(4)]
+        children[:] = parent.with_room(kernels.length)
         for genes in children:
             kernels.mutate(genes)
             child = cgp.Genotype.from_kernel(run.representation, problem.interface, genes)

@@ -327,6 +327,51 @@ def test_table_1_point_mutation_spares_type_1_functions_and_the_modules():
     assert relinked == {0, 1, 2}
 
 
+def generations(parent, count, offspring=4):
+    """The offspring of one parent in each of so many generations, made as a search makes them."""
+    ecgp, interface = parent.representation, parent.interface
+    kernels = ecgp.kernels(interface, generator(0), ALL)
+    rows = np.array([parent.with_room(kernels.length)] * offspring)
+    for _ in range(count):
+        rows[:] = parent.with_room(kernels.length)
+        for row in rows:
+            kernels.mutate(row)
+        yield [cgp.Genotype.from_kernel(ecgp, interface, row) for row in rows]
+
+
+@pytest.mark.parametrize("reading", [None, "shared_list"])
+def test_a_shared_list_offers_what_elder_siblings_compressed_for_one_generation(reading):
+    odds = dict.fromkeys(OPERATORS[1:], 0.0) | {"compress": 1.0}
+    parent, borrowed = cgp.ECGP(20, mutation=0.2, reading=reading, **odds).random(ADDER, 0), 0
+    for children in generations(parent, 50):
+        made = set()
+        for main, *modules in map(graphs, children):
+            reused = {modules[node.function - 4] for node in main.nodes if node.type == 2}
+            assert reused <= made
+            made, borrowed = made | set(modules), borrowed + len(reused)
+    assert (borrowed > 0) == (reading is not None)
+
+
+def test_in_a_shared_list_a_changed_module_joins_the_old_one():
+    odds = dict.fromkeys(OPERATORS[1:], 0.0) | {"add_input": 1.0}
+    parent = four_gates(mutation=1.0, reading="shared_list", **odds)
+    parent, inputs = apply(parent, "compress", span=range(3)), [set(), set()]
+    for children in generations(parent, 100, offspring=2):
+        for seen, (main, *modules) in zip(inputs, map(graphs, children), strict=True):
+            seen |= {(n.type, modules[n.function - 4].inputs) for n in main.nodes if n.type}
+    # Each adds an input to the parent's 4. Only the second can also take up the first's version.
+    assert inputs == [{(1, 5), (2, 5)}, {(1, 5), (2, 5), (2, 6)}]
+
+
+@given(genotypes(), st.sampled_from([2, 4, 40]))
+def test_offspring_that_share_a_list_are_valid_however_long_it_gets(genotype, offspring):
+    parent = replace(genotype.representation, reading="shared_list").own(genotype)
+    for children in generations(parent, 2, offspring):
+        for child in children[-4:]:
+            assert_valid(child)
+            assert meaning_of_program(child.program) == meaning_of_graphs(child)
+
+
 def test_a_node_that_changes_function_keeps_the_links_that_it_needs():
     genotype = apply(four_gates(mutation=0.0), "compress", span=range(3))
     old = graphs(genotype)[0].nodes[1]

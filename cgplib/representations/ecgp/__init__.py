@@ -31,6 +31,7 @@ from cgplib.representations.ecgp.offspring import (
     random_section,
 )
 from cgplib.representations.ecgp.settings import READINGS, settings, sizes
+from cgplib.representations.ecgp.shared_list import shared_list_mutation
 from cgplib.representations.ecgp.structure import Graph, Node
 from cgplib.representations.ecgp.whole_module import runs_whole_modules, whole_module_decoder
 from cgplib.representations.mutations import PointMutation, as_mutation
@@ -47,6 +48,8 @@ class ECGP(Representation):
 
     `reading` picks one of READINGS. With "whole_module", each link to a module on a lawn or tape
     runs all the module's outputs once, first to last, and gets the value of the one that it names.
+    With "shared_list", the modules that an offspring makes or changes join the parent's in a list
+    that the generation's later offspring draw from.
     """
 
     nodes: int = 100
@@ -84,9 +87,12 @@ class ECGP(Representation):
 
     def kernels(self, interface: Interface, rng: np.ndarray, shortcuts: Shortcuts) -> Kernels:
         ecgp = settings(self, interface, rng, shortcuts)
-        return Kernels(
-            Kernel(create, ecgp, STEP), Kernel(mutate, operators(ecgp), STEP), ecgp.length
+        step = (
+            shared_list_mutation(ecgp)
+            if ecgp.shared_list
+            else Kernel(mutate, operators(ecgp), STEP)
         )
+        return Kernels(Kernel(create, ecgp, STEP), step, ecgp.length)
 
     def capacity(self, interface: Interface) -> int:
         return sizes(self, interface).capacity

@@ -6,7 +6,7 @@ Both lie in one array:
 
 The paper has one list for the population, and gives a mutated module a new identifier (figure 7).
 Here each offspring has a copy of its parent's list, and changes a module in place. A module's
-identifier is its place in the list.
+identifier is its place in the list. shared_list.py has a reading that is nearer to the paper.
 
 The module list extends the list of primitives, each of which is held as a module of one node.
 The main graph has a module's form too, and the number after the last function.

@@ -48,6 +48,12 @@ def create(ecgp: State, genotype: np.ndarray) -> None:
 
 @kernel
 def mutate(operators: State, genotype: np.ndarray) -> None:
+    apply_operators(operators, genotype)
+    operators.drop_unused(genotype)
+
+
+@inline
+def apply_operators(operators: State, genotype: np.ndarray) -> None:
     """Table II gives each operator's probability. The order is ours."""
     ecgp, rng, odds = operators.ecgp, operators.ecgp.rng, operators.ecgp.odds
     operators.point_mutation(genotype)
@@ -72,7 +78,6 @@ def mutate(operators: State, genotype: np.ndarray) -> None:
             operators.add_output(genotype, function)
         if chance(rng, odds.remove_output):
             operators.remove_output(genotype, function)
-    operators.drop_unused(genotype)
 
 
 @inline

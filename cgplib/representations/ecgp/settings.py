@@ -26,6 +26,7 @@ READINGS = {
     "shared_inputs": "compress gives repeated connections one module input",
     "random_outputs": "each output starts on any terminal or node, not on the last nodes",
     "whole_module": "on a lawn or tape, a call runs all of its module's outputs in order",
+    "shared_list": "an offspring may use the modules that its elder siblings made or changed",
 }
 MAX_GENES = 50_000_000  # of the array that holds a genotype: 200 MB
 

@@ -77,6 +77,19 @@ def reproduce(
 
 
 @app.command()
+def site(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="DIR", help="A results folder (figures).")
+    ] = None,
+) -> None:
+    """Build the results site again, with a page for each notebook. Nothing is run."""
+    from cgplib.papers import folders
+    from cgplib.papers.site import build
+
+    typer.echo(f"Open {build(folder or folders.workspace() / 'figures')}")
+
+
+@app.command()
 def lab(
     folder: Annotated[
         Path | None,

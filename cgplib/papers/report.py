@@ -26,11 +26,11 @@ def scorecard_frame(sections: Iterable[Results]) -> pd.DataFrame:
 
 
 def claims_frame(sections: Iterable[Results]) -> pd.DataFrame:
-    rows = [row | {"evidence": "; ".join(row["evidence"])} for row in _claims(sections)]
+    rows = [row | {"evidence": "; ".join(row["evidence"])} for row in claim_entries(sections)]
     return pd.DataFrame(rows, columns=CLAIMS)
 
 
-def _claims(sections: Iterable[Results]) -> list[dict]:
+def claim_entries(sections: Iterable[Results]) -> list[dict]:
     """Each claim once, in order. Of two notebooks that judge the same claim, the later counts."""
     latest = {
         (results.paper, int(number)): claim

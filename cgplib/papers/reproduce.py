@@ -23,7 +23,7 @@ from cgplib import checks
 from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import cores, run_seeds
-from cgplib.papers import folders, pictures, report
+from cgplib.papers import folders, pictures, report, site
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
 from cgplib.papers.provenance import machine
 from cgplib.papers.publishing import Tally, compare, publish
@@ -76,6 +76,9 @@ def reproduce(
                     "wait for it, or choose another --out"
                 ) from None
         failed = command.run_all(notebooks, jobs or cores(), scheduler)
+    for written in filter(Results.read_all, {folder, *command.set_aside}):
+        with _lock(written, "report"):
+            site.build(written)
     if failed:
         raise NotebookError(f"{', '.join(failed)} failed; earlier results of these are untouched")
     if overrides.get("quick"):
@@ -174,6 +177,7 @@ class Command:
     replace: bool
     kernels: Kernels = field(default_factory=Kernels)
     tallies: list[Tally] = field(default_factory=list)
+    set_aside: set[Path] = field(default_factory=set)  # Where differing results went instead.
 
     def run_all(self, notebooks: list[Notebook], jobs: int, scheduler: str | None) -> list[str]:
         """Execute the longest first and conclusions last. Returns the sections that failed."""
@@ -258,6 +262,7 @@ class Command:
             changed = results.settings != earlier.settings
             if changed or compare(results, staging, folder).different:
                 folder = folders.workspace() / "results" / "differing"
+                self.set_aside.add(folder)
                 note = f"\n  wrote these to {folder}; --replace replaces the earlier ones"
         with _lock(folder, "report"):
             return note + publish(notebook, executed, results, staging, folder, self.replace)

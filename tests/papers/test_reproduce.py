@@ -41,7 +41,9 @@ def paper(notebook, monkeypatch):
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """Without the notebooks' pages, which follow any edit of a notebook and which git ignores."""
+    files = set(folder.rglob("*")) - set(folder.glob("notebooks/**/*.html"))
+    return {path: path.read_bytes() for path in files if path.is_file()}
 
 
 def test_a_full_run_writes_the_summary(home):
@@ -62,6 +64,8 @@ def test_a_full_run_writes_the_summary(home):
     assert claims.values.tolist() == [
         ["walker_miller", "11. All runs succeed.", "Count", 4, "reproduced"]
     ]
+    page = (home / "figures/index.html").read_text("utf-8")
+    assert "All runs succeed" in page and "not the full results" not in page
 
 
 def test_a_fresh_clone_recomputes_and_says_what_it_got(home, capsys):
@@ -123,6 +127,8 @@ def test_other_settings_never_touch_full_results(home, overrides):
     with pytest.raises(ValueError, match="holds full results"):
         reproduce([], overrides, out=home / "figures", replace=True)
     assert before == contents(home / "figures") | contents(home / "notebooks")
+    (page,) = home.glob("results/*/index.html")
+    assert "not the full results" in page.read_text("utf-8")
 
 
 def test_different_records_replace_full_ones_only_on_request(home, notebook, capsys):
@@ -133,6 +139,7 @@ def test_different_records_replace_full_ones_only_on_request(home, notebook, cap
     assert "8 DIFFERENT (in parity_3_cgp, b)" in capsys.readouterr().out.splitlines()[-1]
     assert before == contents(home / "figures")
     assert (home / "results/differing/walker_miller/runs/06_parity.b.csv").exists()
+    assert (home / "results/differing/index.html").exists()
     reproduce(["parity"], replace=True)
     assert [path.name for path in home.glob("figures/walker_miller/**/*.csv")] == [
         "06_parity.b.csv"
@@ -142,6 +149,7 @@ def test_different_records_replace_full_ones_only_on_request(home, notebook, cap
 def test_a_failure_leaves_earlier_results_whole(home, notebook, capsys):
     reproduce()
     before = contents(home / "figures")
+    (home / "figures/index.html").unlink()  # The site is built all the same.
     notebook("walker_miller/06_parity", PARITY.replace("<script>", "Changed"), "1 / 0")
     with pytest.raises(NotebookError, match="06_parity failed"):
         reproduce()

@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -15,6 +18,22 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=1000)
 settings.load_profile("quick")  # pytest --hypothesis-profile thorough searches longer
+
+
+def installed(*names):
+    """The first of these programs on PATH. Without any, a test is skipped; in CI it fails."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {names[0]} on PATH")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return installed("chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="session")
+def pdflatex():
+    return installed("pdflatex")
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects

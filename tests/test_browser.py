@@ -18,7 +18,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 CLASSROOM = Path(__file__).parents[1] / "notebooks" / "classroom"
 PATIENCE = 300_000  # milliseconds: nothing may be compiled yet
 WIDGETS = {
@@ -38,11 +37,8 @@ THREADS = "import threading\n[t for t in threading.enumerate() if t.name == 'cgp
 
 
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory):
+def lab(tmp_path_factory, chromium):
     """A folder, and a function that opens one of its notebooks and runs all its cells."""
-    chromium = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome is on PATH")
     home, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
     folder = home / "notebooks"
     folder.mkdir()

@@ -12,22 +12,15 @@ from typing import Any
 import pandas as pd
 
 from cgplib.experiments.statistics import Limit
+from cgplib.papers import latex
 
-_LATEX = str.maketrans(
-    {char: "\\" + char for char in "&%$#_{}"}
-    | {char: f"${char}$" for char in "<>|"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$", "·": r"$\cdot$", "×": r"$\times$"}
-    | {"≥": r"$\geq$", "≤": r"$\leq$", "≈": r"$\approx$", "÷": r"$\div$", "λ": r"$\lambda$"}
-    | {"→": r"$\to$", "±": r"$\pm$", "μ": r"$\mu$"}
-    | {char: f"$^{digit}$" for digit, char in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
-)
-
+LONGEST_LINE = 60  # Characters. LaTeX wraps a column only if it is told to.
 _FLOAT = r"""\begin{table}
 \centering
 \caption{%s}
+\resizebox*{!}{\ifdim\totalheight>.8\textheight.8\textheight\else\totalheight\fi}{%%
 \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
-%s}
+%s}}
 \end{table}
 """
 
@@ -52,10 +45,14 @@ class Table:
         return f"{escaped(self.caption)}\n\n{body}\n"
 
     def latex(self) -> str:
-        """A `table` environment that needs booktabs and graphicx. A wide one shrinks to fit."""
-        cells = self._cells(lambda text: text.translate(_LATEX))
-        body = cells.to_latex(index=False, column_format="".join(s[0] for s in self._sides()))
-        return _FLOAT % (self.caption.translate(_LATEX), body.strip())
+        """A `table` environment that needs booktabs and graphicx. A large one shrinks to fit."""
+        longest = [max(map(len, column), default=0) for _, column in self._cells(str).items()]
+        columns = "".join(
+            r"p{.6\linewidth}" if length > LONGEST_LINE else side[0]
+            for side, length in zip(self._sides(), longest, strict=True)
+        )
+        body = self._cells(latex.escaped).to_latex(index=False, column_format=columns)
+        return _FLOAT % (latex.escaped(self.caption), body.strip() if columns else "No columns.")
 
     def html(self) -> str:
         cells = self._cells(lambda text: _unbroken(html.escape(" ".join(text.split()))))

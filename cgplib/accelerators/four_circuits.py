@@ -16,14 +16,15 @@ from cgplib.accelerators.small_tables import (
     gate_terms,
     wrong_bits,
 )
-from cgplib.engine import Kernel, State, kernel
+from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.compiling import cpu
-from cgplib.engine.instructions import call_llvm, pick, repeat
+from cgplib.engine.instructions import call_llvm, lowest_one, pick, repeat
 from cgplib.engine.spans import LINE, WORD, aligned, data_of
 from cgplib.program import Interface
 from cgplib.program.code import SCORE_ALL
 
 FOUR = 4
+FOLLOWED = 5  # active nodes that are found one by one; all before them are simply run
 GENE = ir.IntType(32)
 
 
@@ -47,6 +48,8 @@ def four_scorer(
         genes=aligned(1 + 3 * capacity + LINE, FOUR, np.uint16),
         # For each term, every fourth bit from the top says whether a gate has it.
         users=(terms.T & bits).sum(axis=1).view(np.int64),
+        followed=np.zeros(FOLLOWED, np.uint32),
+        slot_bits=np.append(np.zeros(slots, np.int64), 1 << np.arange(64, dtype=np.int64)[::-1]),
     )
     score_four = Kernel(_scorer(width, and_or), circuits, SCORE_ALL)
     return score_four if count <= FOUR else Kernel(_in_fours, State(score=score_four), SCORE_ALL)
@@ -58,19 +61,48 @@ def _in_fours(state: State, codes: np.ndarray, scores: np.ndarray, to_beat: floa
         state.score(codes[first : min(first + FOUR, len(codes))], scores[first:], to_beat)
 
 
+@inline
+def _follow_outputs(circuits: State, four: tuple, last: int) -> tuple[int, int]:
+    """Note the last few nodes that any of the four needs. Returns how many, and the one before.
+
+    Links lead backwards, so active nodes are few at the end of a genotype and crowd its start.
+    Finding one costs more than running one, which pays only where it skips many.
+    """
+    top, waiting = 0, 0
+    for k, _ in enumerate(circuits.wanted):
+        for lane in range(FOUR):
+            top = pick(four[lane][last + k] > top, four[lane][last + k], top)
+    # Bit k of `waiting` says that slot top - k is needed. Slots further back have no bit, and
+    # count as needed: with no bit set, `lowest_one` gives 64.
+    bit = circuits.slot_bits[len(circuits.slot_bits) - 1 - top :]
+    for k, _ in enumerate(circuits.wanted):
+        for lane in range(FOUR):
+            waiting |= bit[four[lane][last + k]]
+    for count, _ in enumerate(circuits.followed):
+        node = top - lowest_one(waiting) - circuits.terminals
+        if node < 0 or not waiting:
+            return count, node
+        circuits.followed[count], waiting = node, waiting & waiting - 1
+        for lane in range(FOUR):
+            waiting |= bit[four[lane][2 + 3 * node]] | bit[four[lane][3 + 3 * node]]
+    return FOLLOWED, top - lowest_one(waiting) - circuits.terminals
+
+
 @cache
 def _scorer(width: int, and_or: bool) -> kernel:
     def score_four(circuits: State, codes: np.ndarray, scores: np.ndarray, to_beat: float) -> None:
         values, genes, end = circuits.values, circuits.genes, len(codes) - 1
         users = circuits.users[0], circuits.users[1], circuits.users[2], circuits.users[3]
         four = codes[0], codes[min(1, end)], codes[min(2, end)], codes[end]
-        last, needed = codes[0, 0] - len(circuits.wanted), 0
-        for k, _ in enumerate(circuits.wanted):
-            for lane in range(FOUR):
-                needed = pick(four[lane][last + k] > needed, four[lane][last + k], needed)
+        last = codes[0, 0] - len(circuits.wanted)
+        count, rest = _follow_outputs(circuits, four, last)
         for line in range((last + LINE - 1) // LINE):
             _interleave(width, four, genes, line * LINE)
-        for node in range(needed + 1 - circuits.terminals):  # no later node can be active
+        for node in range(rest + 1):
+            slot, at = circuits.terminals + node, 1 + 3 * node
+            _apply_gates(width, and_or, values, slot, genes, at, users, circuits.terms)
+        for k in range(count):
+            node = circuits.followed[count - 1 - k]
             slot, at = circuits.terminals + node, 1 + 3 * node
             _apply_gates(width, and_or, values, slot, genes, at, users, circuits.terms)
         for lane, code in enumerate(codes):

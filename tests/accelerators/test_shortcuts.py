@@ -119,6 +119,22 @@ def test_four_at_once_leaves_the_trajectory_unchanged_for_any_lambda(case, offsp
         assert record(quick.result()) == record(plain.result())
 
 
+@pytest.mark.parametrize("problem", [problems.even_parity(5), CASES["four words"], SPARSE])
+@pytest.mark.parametrize("nodes", [1, 6, 64, 65, 150])
+@pytest.mark.parametrize("levels_back", [None, 3])
+def test_four_at_once_skips_no_node_that_is_needed(problem, nodes, levels_back):
+    """Many mutations send the four apart, and links may reach beyond the 64 slots followed."""
+    representation = cgp.CGP(nodes, levels_back=levels_back, mutation=0.2)
+    quick, plain = (
+        cgp.Evolution(problem, representation, seed=5, shortcuts=shortcuts)
+        for shortcuts in (True, False)
+    )
+    for _ in range(300):
+        quick.advance(1)
+        plain.advance(1)
+        assert quick._state.offspring_scores.tolist() == plain._state.offspring_scores.tolist()
+
+
 def test_the_search_is_the_papers_five_steps(pair):
     """A replay in Python from the same random numbers, decoding and scoring each child afresh."""
     evolution = cgp.Evolution(*pair, search=cgp.OnePlusLambda(4), seed=3)

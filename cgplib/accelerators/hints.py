@@ -7,15 +7,20 @@ which nearly everything is in place has none. A wrong hint only adds inactive in
 import numpy as np
 
 from cgplib.engine import Kernel, State, helper, inline, kernel
+from cgplib.engine.instructions import copy_line
+from cgplib.engine.spans import LINE
 from cgplib.program.code import (
     SCORE,
     UNSEEN,
     begin,
     instruction,
+    no_slots,
     outputs_of,
     visit_node,
     visit_outputs,
 )
+
+FEW_SLOTS = 512  # so many are quicker to wipe whole than name by name
 
 
 def no_hint(listing: State) -> np.ndarray:
@@ -59,13 +64,18 @@ def try_in_place(listing: State, node: np.ndarray, name: int, count: int) -> boo
 
 def hinted(listing: State, score: Kernel, shortest: int = 0) -> Kernel:
     """Prunes code of more than `shortest` genes, and passes it on to `score`."""
-    state = State(listing=listing, hint=no_hint(listing), score=score, shortest=shortest)
+    hint, blank = no_hint(listing), no_slots(listing.terminals, len(listing.slots))
+    state = State(listing=listing, hint=hint, blank=blank, score=score, shortest=shortest)
     return Kernel(_score, state, SCORE)
 
 
 @inline
-def _prune(listing: State, hint: np.ndarray, code: np.ndarray) -> None:
-    begin(listing)
+def _prune(listing: State, hint: np.ndarray, blank: np.ndarray, code: np.ndarray) -> None:
+    if len(listing.slots) > FEW_SLOTS:
+        begin(listing)
+    else:  # this loop is always as long, so the CPU guesses where it ends
+        for line in range((len(listing.slots) + LINE - 1) // LINE):
+            copy_line(blank, listing.slots, line * LINE)
     count, end = 0, listing.terminals + (code[0] - 1 - listing.outputs) // listing.stride
     for address in hint[1 : 1 + hint[0]]:
         if address >= end:
@@ -82,7 +92,7 @@ def _prune(listing: State, hint: np.ndarray, code: np.ndarray) -> None:
 def _score(state: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]:
     if code[0] <= state.shortest:
         return state.score(code, to_beat)
-    _prune(state.listing, state.hint, code)
+    _prune(state.listing, state.hint, state.blank, code)
     error, solved = state.score(state.listing.code, to_beat)
     # It may well be the next parent. One that ties and needed nothing new is mostly the same.
     if error <= to_beat < np.inf and (

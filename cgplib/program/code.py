@@ -36,8 +36,6 @@ def listing(arities: np.ndarray, terminals: int, outputs: int, capacity: int, na
     """
     stride = 1 + max(2, int(arities.max()))
     length = 1 + capacity * stride + outputs
-    slots = np.full(names or terminals + capacity, UNSEEN, np.uint32)
-    slots[:terminals] = range(terminals)
     return State(
         arities=arities,
         stride=Fixed(stride),
@@ -46,9 +44,16 @@ def listing(arities: np.ndarray, terminals: int, outputs: int, capacity: int, na
         code=aligned(1, length + 2 * LINE, np.uint32)[0],  # it is read in whole cache lines
         written=record(count=0),
         names=np.zeros(capacity, np.uint32),  # of the instructions written
-        slots=slots,  # the slot that each name was given, or UNSEEN
+        slots=no_slots(terminals, names or terminals + capacity),
         waiting=np.zeros(terminals + capacity + 1, np.uint32),
     )
+
+
+def no_slots(terminals: int, names: int) -> np.ndarray:
+    """The slot that each name was given, or UNSEEN. At first only the terminals have one."""
+    slots = aligned(1, names + LINE, np.uint32)[0, :names]  # it is written in whole cache lines
+    slots[:terminals], slots[terminals:] = range(terminals), UNSEEN
+    return slots
 
 
 @inline

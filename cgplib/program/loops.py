@@ -31,20 +31,24 @@ def column(slots: State, slot: int, dtype: Any) -> np.ndarray:
     return view(slots.addresses[slot], dtype, slots.groups * GROUP)
 
 
-def loop_address(function: Function) -> int:
-    return _compile(function, function.meaning if function.built_in else function.compiled())
+def loop_address(function: Function, height: int) -> int:
+    """The loop for blocks of so many rows."""
+    meaning = function.meaning if function.built_in else function.compiled()
+    # With its length built in, a loop has no branches, so the CPU guesses the next call better.
+    # Not for gates: LLVM would unroll a loop so simple, and then leave it without vectors.
+    return _compile(function, meaning, height == GROUP and function.kind == "real")
 
 
 @cache
-def _compile(function: Function, meaning: Callable) -> int:
+def _compile(function: Function, meaning: Callable, one_group: bool) -> int:
     if not function.built_in:
-        loop = kernel(_loop(function, _protected(meaning, function)), None)
+        loop = kernel(_loop(function, _protected(meaning, function), one_group), None)
     elif function.name in ("sin", "cos"):
         loop = kernel(_sine_loop(int(function.name == "cos")), function.name)
     elif function in (ZERO, ONE):
         loop = _zero if function == ZERO else _one
     else:
-        loop = kernel(_loop(function, inline(meaning)), function.name)
+        loop = kernel(_loop(function, inline(meaning), one_group), f"{function.name} {one_group}")
     example = registers(np.zeros(1, np.uint32), np.zeros(1, np.int64), 0, 1.0)
     _KEPT.append(Kernel(loop, example, LOOP))
     return _KEPT[-1].entry
@@ -77,14 +81,14 @@ def _protected(meaning: Callable, function: Function) -> Callable:
     return inline(nan_if_it_raises) if function.kind == "real" else meaning
 
 
-def _loop(function: Function, meaning: Callable) -> Callable:
+def _loop(function: Function, meaning: Callable, one_group: bool) -> Callable:
     arity, real = function.arity, function.kind == "real"
     dtype = np.float64 if real else np.uint64
 
     def loop(slots: State, at: int, slot: int) -> None:
         out, fallback = column(slots, slot, dtype), slots.fallback
         operands = gather(slots.addresses, slots.code[at + 1 :], arity)
-        for row in range(len(out)):
+        for row in range(GROUP if one_group else len(out)):
             result = meaning(*row_of(operands, row, dtype))
             out[row] = fallback if real and not abs(result) < np.inf else result
 

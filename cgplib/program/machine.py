@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cgplib.engine import State, helper, inline, kernel
-from cgplib.engine.spans import aligned
+from cgplib.engine.spans import address_of, aligned
 from cgplib.engine.state import call_compiled
 from cgplib.functions import Function
 from cgplib.program.code import outputs_of, prune
@@ -56,9 +56,8 @@ def machine(
     return State(
         listing=listing,
         slots=registers(listing.code, addresses, height, fallback),
-        loops=np.array([loop_address(function) for function in functions]),
+        loops=np.array([loop_address(function, height) for function in functions]),
         columns=columns.view(np.int64),
-        first_column=columns.ctypes.data,
         values=values,
     )
 
@@ -66,9 +65,9 @@ def machine(
 @inline
 def run_block(machine: State, block: int) -> None:
     """Run the listed code on one block of rows."""
-    listing, (inputs, blocks, height) = machine.listing, machine.columns.shape
-    for slot in range(inputs):
-        machine.slots.addresses[slot] = machine.first_column + 8 * height * (slot * blocks + block)
+    listing = machine.listing
+    for slot, blocks in enumerate(machine.columns):
+        machine.slots.addresses[slot] = address_of(blocks[block])
     for number in range(listing.written.count):
         at, slot = 1 + number * listing.stride, listing.terminals + number
         call_compiled(machine.loops[listing.code[at]], machine.slots, at, slot)

@@ -3,8 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from functools import cache, cached_property, update_wrapper
+from functools import cache, cached_property, partial, update_wrapper
 from pathlib import Path
 from pkgutil import resolve_name
 from types import FunctionType
@@ -115,10 +114,11 @@ class kernel:
         given = self.py_func
         function = FunctionType(given.__code__, given.__globals__, closure=given.__closure__)
         function.__qualname__ = f"{given.__name__}_{self._key(kinds)}"
-        dispatcher = numba.njit(function, nogil=True, forceinline=False, **_OPTIONS)
-        if self._variant is not None:
-            with suppress(RuntimeError):  # no folder can be written to: compile in each process
-                dispatcher.enable_caching()
+        jit = partial(numba.njit, function, nogil=True, forceinline=False, **_OPTIONS)
+        try:
+            dispatcher = jit(cache=self._variant is not None)
+        except RuntimeError:  # no folder can be written to: compile in each process
+            dispatcher = jit()
         from_python, result = dispatcher.compile(kinds), dispatcher.overloads[kinds]
         entry = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
         return Compiled(from_python, entry, result.signature.return_type, dispatcher)

@@ -17,7 +17,11 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 Sample = Any
+Limits = tuple[np.ndarray, np.ndarray]  # The least and the most of a statistic in each resample.
 RESAMPLES = 10_000
+PAPERS_RUNS, REPLICAS = 50, 4000  # The size of a published sample, and how many such we draw.
+FEWEST_RUNS = 10  # Below this, no interval keeps its promise, so none is given.
+LARGE = 200  # A sample of this many runs stands for its distribution.
 NEVER = 1e300  # Stands for a capped run's true length; infinity would give NaN in differences.
 
 
@@ -126,6 +130,10 @@ def medians(rows: np.ndarray) -> np.ndarray:
     return (ordered[..., last // 2] + ordered[..., -(last // 2) - 1]) / 2
 
 
+def mads(rows: np.ndarray) -> np.ndarray:
+    return medians(np.abs(rows - medians(rows)[..., None]))
+
+
 def iqrs(rows: np.ndarray) -> np.ndarray:
     return np.diff(_quartiles(rows))[..., 0]
 
@@ -204,17 +212,13 @@ def bootstrap(
 
 def bootstrap_limits(
     sample: Sample, statistic: Callable[[np.ndarray], np.ndarray] = medians, *, stream: int = 0
-) -> tuple[np.ndarray, np.ndarray]:
+) -> Limits:
     """The least and the most that each resample's statistic can be, however capped runs end."""
-    if not capped(sample):
-        return (draws := bootstrap(sample, statistic, stream=stream)), draws
-    both = values(sample), values(sample, NEVER)
-    if statistic is iqrs:
-        early, late = (bootstrap(each, _quartiles, stream=stream).T for each in both)
-        least, most = np.maximum(early[1] - late[0], 0), late[1] - early[0]
-    else:
-        least, most = (bootstrap(each, statistic, stream=stream) for each in both)
-    return least, np.where(most > NEVER / 1e6, math.inf, most)
+    random, runs = np.random.default_rng(stream), len(values(sample))
+    shape = (RESAMPLES // 20, runs)
+    parts = [limits(sample, statistic, random.integers(runs, size=shape)) for _ in range(20)]
+    least, most = np.concatenate(parts, axis=1)
+    return least, most
 
 
 def interval(draws: np.ndarray, level: float = 0.95) -> tuple[float, float]:
@@ -232,18 +236,53 @@ def dips(samples: Iterable[Sample]) -> list[float]:
     ]
 
 
-def agreement(sample: Sample, published: float, published_runs: int = 50) -> str:
-    """Whether a median "agrees" with a published one or "differs"; "capped" if caps hide it.
+def picks_of_50(runs: int, stream: int = 0, size: int = PAPERS_RUNS) -> np.ndarray:
+    """For each of many imagined papers, which of our runs it got.
 
-    It agrees when ours ÷ published lies within the central 95% of the ratios between two
-    replications drawn from our runs, one of our size and one of the paper's.
+    A small sample could well have come out otherwise, so it is first drawn anew for each.
     """
-    ours = median(sample)
-    if ours.bound:
+    random = np.random.default_rng(stream)
+    picks = random.integers(runs, size=(REPLICAS, size))
+    if runs >= LARGE:
+        return picks
+    return np.take_along_axis(random.integers(runs, size=(REPLICAS, runs)), picks, axis=1)
+
+
+def limits(sample: Sample, statistic: Callable[[np.ndarray], np.ndarray], picks: Any) -> Limits:
+    """The least and the most that a statistic is for each row of picks, however capped runs end."""
+    least = statistic(early := values(sample)[picks])
+    if not capped(sample):
+        return least, least
+    most = statistic(late := values(sample, NEVER)[picks])
+    if statistic is iqrs:
+        (first, third), (late_first, late_third) = _quartiles(early).T, _quartiles(late).T
+        least, most = np.maximum(third - late_first, 0), late_third - first
+    elif statistic is mads:  # It may be anything once the median is capped.
+        hidden = medians(early) != medians(late)
+        least, most = np.where(hidden, 0, least), np.where(hidden, NEVER, most)
+    return least, np.where(most > NEVER / 1e6, math.inf, most)
+
+
+class Place(NamedTuple):
+    percentile: float  # Ties count half.
+    verdict: str  # "agrees", "differs", or "capped" if caps hide which.
+
+
+def place(published: float, draws: Limits, rounding: float = 0) -> Place:
+    """Where a published number lies among those of imagined papers. It agrees within their central 95%."""
+    below = [np.mean(each < published - rounding) for each in draws]
+    up_to = [np.mean(each <= published + rounding) for each in draws]
+    surely = max(below) <= 0.975 and min(up_to) >= 0.025
+    perhaps = min(below) <= 0.975 and max(up_to) >= 0.025
+    verdict = "agrees" if surely else "capped" if perhaps else "differs"
+    return Place(100 * float(np.mean([below, up_to])), verdict)
+
+
+def agreement(sample: Sample, published: float, published_runs: int = PAPERS_RUNS) -> str:
+    """Whether a published median "agrees" with these runs, as `place` has it."""
+    if median(sample).bound:
         return "capped"
-    verdicts = set()
-    for numbers in [values(sample)] + [values(sample, NEVER)] * bool(capped(sample)):
-        ratios = bootstrap(numbers) / bootstrap(numbers, size=published_runs, stream=1)
-        low, high = interval(ratios)
-        verdicts.add("agrees" if low <= ours / published <= high else "differs")
-    return verdicts.pop() if len(verdicts) == 1 else "capped"  # Resampled medians reached the cap.
+    if len(values(sample)) < FEWEST_RUNS:
+        return "untested"
+    picks = picks_of_50(len(values(sample)), size=published_runs)
+    return place(published, limits(sample, medians, picks)).verdict

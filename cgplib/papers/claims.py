@@ -1,34 +1,74 @@
-"""Tests that call a paper's claim reproduced, contradicted or inconclusive.
+"""From effects to the verdict on a claim.
 
-Each takes labelled comparisons, such as `{"6 bits": (ecgp_runs, cgp_runs)}`, and corrects over
-them by Holm's method. A claim about several comparisons is reproduced when all of them are, and
-contradicted when any is. If a comparison lacks its runs (they are None), the claim is untested.
+A claim is made of comparisons. Each has an effect with its interval, and a side on which the claim
+puts it. `judged` turns them into a Finding; the tests below it do that for labelled samples, such
+as `{"6 bits": (ecgp_runs, cgp_runs)}`. If one lacks its runs (they are None), the claim is untested.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from functools import wraps
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-
+from cgplib.experiments import effects
 from cgplib.experiments import statistics as stats
-from cgplib.experiments.statistics import Sample
+from cgplib.experiments.effects import ALPHA, Effect
+from cgplib.experiments.statistics import FEWEST_RUNS, Sample
 
-ALPHA = 0.05
-REPRODUCED, CONTRADICTED, INCONCLUSIVE = "reproduced", "contradicted", "inconclusive"
-UNTESTED = "untested"
+REPRODUCED, PARTLY, NOT_REPRODUCED = "reproduced", "partly reproduced", "not reproduced"
+CONTRADICTED, INCONCLUSIVE, UNTESTED = "contradicted", "inconclusive", "untested"
+VERDICTS = (REPRODUCED, PARTLY, NOT_REPRODUCED, CONTRADICTED, INCONCLUSIVE, UNTESTED)
 Pairs = Mapping[Any, tuple[Sample, Sample]]
-Limits = tuple[np.ndarray, np.ndarray]  # The least and the most of each bootstrap draw.
+
+
+class Side(NamedTuple):
+    """Where a claim puts an effect: beyond `null`, towards the least effect that `matters`."""
+
+    null: float
+    matters: float
+    log: bool = False
+    sameness: bool = False  # The effect is the size of a gap, which the claim keeps below `null`.
+
+
+FEWER = Side(0, -math.log(1.2), log=True)
+MOST, SELDOM = Side(0.5, 0.55), Side(0.5, 0.45)
+
+
+class Comparison(NamedTuple):
+    label: str
+    effect: Effect
+    side: Side = FEWER
+    remark: str = ""
+    published: float = math.nan  # The same effect, from the paper's printed numbers.
+
+    def shown(self, value: float) -> float:
+        return math.exp(value) if self.side.log else value
+
+    def numbers(self) -> dict[str, Any]:
+        """For a manifest: without the digits in which CPUs differ, and None where unknown."""
+        effect, side = self.effect, self.side
+        named = {"estimate": effect.estimate, "low": effect.low, "high": effect.high}
+        named |= {"published": self.published, "null": side.null, "matters": side.matters}
+        rounded = {
+            name: float(f"{self.shown(value):.5g}") if math.isfinite(value) else None
+            for name, value in named.items()
+        }
+        return {"label": self.label, **rounded, "scale": "log" if side.log else "linear"}
+
+
+class Part(NamedTuple):
+    evidence: str
+    verdict: str
 
 
 @dataclass(frozen=True)
 class Finding:
     test: str
-    parts: tuple[tuple[str, str], ...]  # The evidence and the verdict of each comparison.
+    parts: tuple[Part, ...]
+    numbers: tuple[dict[str, Any], ...] = field(default=(), repr=False)  # Those with an effect.
+    notes: tuple[str, ...] = ()  # What is reported and not judged.
 
     def __post_init__(self) -> None:
         if not self.parts:
@@ -37,14 +77,18 @@ class Finding:
     @property
     def verdict(self) -> str:
         verdicts = {verdict for _, verdict in self.parts}
-        if UNTESTED in verdicts:
-            return UNTESTED
-        return _verdict(verdicts == {REPRODUCED}, CONTRADICTED in verdicts)
+        if UNTESTED in verdicts or len(verdicts) == 1:
+            return UNTESTED if UNTESTED in verdicts else verdicts.pop()
+        failures = [each for each in (CONTRADICTED, NOT_REPRODUCED) if each in verdicts]
+        if not failures:
+            return INCONCLUSIVE
+        return PARTLY if REPRODUCED in verdicts else failures[0]
 
     @property
     def lines(self) -> list[str]:
         several = len(self.parts) > 1
-        return [f"{text} ({verdict})" if several else text for text, verdict in self.parts]
+        lines = [f"{text} ({verdict})" if several else text for text, verdict in self.parts]
+        return [*lines, *self.notes]
 
     @property
     def evidence(self) -> str:
@@ -52,217 +96,183 @@ class Finding:
 
     def only_if(self, tested: bool) -> Finding:
         """The same evidence, but no verdict unless the runs had the claim's settings."""
-        return self if tested else Finding(self.test, tuple((e, UNTESTED) for e, _ in self.parts))
+        parts = tuple(Part(evidence, UNTESTED) for evidence, _ in self.parts)
+        return self if tested else replace(self, parts=parts, numbers=())
 
 
-def _needs_runs(test: Callable[..., Finding]) -> Callable[..., Finding]:
-    """Make a test answer "untested" where runs are missing."""
+def judged(test: str, comparisons: Iterable[Comparison], notes: Iterable[str] = ()) -> Finding:
+    comparisons = list(comparisons)
+    verdicts = [_verdict(each, len(comparisons)) for each in comparisons]
+    both = list(zip(comparisons, verdicts, strict=True))
+    parts = tuple(Part(_evidence(each, verdict, len(both)), verdict) for each, verdict in both)
+    numbers = tuple(each.numbers() | {"verdict": verdict} for each, verdict in both)
+    return Finding(test, parts, numbers, tuple(notes))
+
+
+def untested(absent: Iterable[object]) -> Finding:
+    names = ", ".join(map(str, absent))
+    return Finding("No test", (Part(f"not run with the claim's settings: {names}", UNTESTED),))
+
+
+def _verdict(comparison: Comparison, count: int) -> str:
+    """A claim needs all its parts, so success needs no correction. Failing any one of them does."""
+    side = comparison.side
+    towards = math.copysign(1, side.matters - side.null)
+    plain, wide = comparison.effect, comparison.effect.among(count)
+    least = min(towards * (end - side.null) for end in (plain.low, plain.high))
+    most = max(towards * (end - side.null) for end in (wide.low, wide.high))
+    if least > 0:
+        return REPRODUCED
+    if most < 0:
+        return CONTRADICTED
+    ruled_out = most < abs(side.matters - side.null) and not side.sameness
+    return NOT_REPRODUCED if ruled_out else INCONCLUSIVE
+
+
+def interval_text(effect: Effect, log: bool = False) -> str:
+    """Such as "0.8 (95% interval 0.7 to 0.9)"."""
+    estimate, low, high = (
+        f"{math.exp(value) if log else value:.3g}" if math.isfinite(value) else ""
+        for value in (effect.estimate, effect.low, effect.high)
+    )
+    if low and high:
+        within = f"95% interval {low} to {high}"
+    elif low or high:
+        within = f"at least {low}" if low else f"at most {high}"
+    else:
+        few = effect.runs < FEWEST_RUNS
+        within = f"no interval {f'below {FEWEST_RUNS} runs' if few else 'from these runs'}"
+    return f"{estimate or 'unknown'} ({within})"
+
+
+def _evidence(comparison: Comparison, verdict: str, count: int) -> str:
+    effect, side = comparison.effect, comparison.side
+    words = [interval_text(effect, side.log)]
+    if math.isfinite(comparison.published):
+        words.append(f"published {comparison.shown(comparison.published):.3g}")
+    words += [comparison.remark] * bool(comparison.remark)
+    # An interval that is shorter than the effect that matters always decides.
+    width = max(effect.reach) + max(effect.among(count).reach)
+    if verdict == INCONCLUSIVE and math.isfinite(width) and not side.sameness:
+        needed = effect.runs * (width / (side.matters - side.null)) ** 2
+        words.append(f"about {float(f'{needed:.2g}'):,.0f} runs would decide")
+    return ": ".join(filter(None, [comparison.label, ", ".join(words)]))
+
+
+def _each(
+    test: str, samples: Mapping[Any, Any], measure: Callable[..., Effect], side: Side = FEWER
+) -> Finding:
+    """Judge `measure` on each labelled entry."""
 
     def missing(runs: Any) -> bool:
         parts = runs.values() if isinstance(runs, Mapping) else runs
         return any(map(missing, parts)) if isinstance(runs, Mapping | tuple) else runs is None
 
-    @wraps(test)
-    def checked(*arguments: Any, **options: Any) -> Finding:
-        comparisons = [*arguments, *(o for o in options.values() if isinstance(o, Mapping))][0]
-        absent = ", ".join(str(label) for label, runs in comparisons.items() if missing(runs))
-        if absent:
-            return Finding("No test", ((f"not run with the claim's settings: {absent}", UNTESTED),))
-        return test(*arguments, **options)
-
-    return checked
+    if absent := [label for label, runs in samples.items() if missing(runs)]:
+        return untested(absent)
+    return judged(test, (Comparison(str(k), measure(each), side) for k, each in samples.items()))
 
 
-@_needs_runs
 def better(pairs: Pairs, *, higher: bool = False) -> Finding:
     """The first of each pair is lower than the second, or higher if `higher`."""
-    parts = []
-    for label, a, b, a12, p in _rank_tests(pairs):
-        ahead = (a12 > 0.5) == higher
-        verdict = _verdict(p < ALPHA and ahead, p < ALPHA and not ahead)
-        parts.append((f"{label}: {_compared(a, b, a12, p)}", verdict))
-    return Finding(_corrected("Two-sided Mann-Whitney at 0.05", pairs), tuple(parts))
+    if all(hasattr(first, "columns") for first, _ in pairs.values()):
+        side = FEWER._replace(matters=-FEWER.matters) if higher else FEWER
+        test = "The ratio of evaluations, by Gehan's test"
+        return _each(test, pairs, lambda pair: effects.ratio(*pair), side)
+    test, side = "The chance that the first is higher", Side(0.5, 0.56 if higher else 0.44)
+    return _each(test, pairs, lambda pair: effects.superiority(*pair), side)
 
 
-@_needs_runs
 def better_overall(pairs: Pairs, label: str) -> Finding:
-    """`better` over all the pairs of tables together, each scaled by its own median."""
-    scaled = []
-    for pair in pairs.values():
-        typical = pd.concat(pair).evaluations.median()
-        scaled.append([runs.assign(evaluations=runs.evaluations / typical) for runs in pair])
-    firsts, seconds = zip(*scaled, strict=True)
-    return better({label: (pd.concat(firsts), pd.concat(seconds))})
+    """`better` over all the pairs together."""
+
+    def overall(pairs: Pairs) -> Effect:
+        return effects.pooled(effects.ratio(*pair) for pair in pairs.values())
+
+    return _each("The mean ratio of evaluations, by Gehan's test", {label: pairs}, overall)
 
 
-@_needs_runs
 def no_difference(pairs: Pairs, *, margin: float | None = None) -> Finding:
-    """The medians are within a factor of 1.5, or within `margin` of each other (for accuracy).
-
-    An interval inside those limits settles it, even if so small a difference is significant.
-    """
-    lowest, highest = (2 / 3, 3 / 2) if margin is None else (-margin, margin)
-    name, contrast = ("ratio", _ratio) if margin is None else ("difference", np.subtract)
-    parts = []
-    for label, a, b, a12, p in _rank_tests(pairs):
-        low, high = _interval(_contrasted(contrast, a, b, stats.medians), 0.9)
-        evidence = f"{label}: {_compared(a, b, a12, p)}, {name} {low:.3g} to {high:.3g}"
-        parts.append((evidence, _verdict(lowest <= low and high <= highest, p < ALPHA)))
-    test = (
-        f"90% bootstrap interval of the {name} of medians within {lowest:.2g} to {highest:.2g}, "
-        "or else contradicted by two-sided Mann-Whitney at 0.05"
-    )
-    return Finding(_corrected(test, pairs), tuple(parts))
+    """The runs are within a factor of 1.5 of each other, or their means within `margin`."""
+    if margin is None:
+        side = Side(math.log(1.5), 0, log=True, sameness=True)
+        test = "The factor between them, by Gehan's test, is below 1.5"
+        return _each(test, pairs, lambda pair: abs(effects.ratio(*pair)), side)
+    test, side = f"The means are within {margin:g}", Side(margin, 0, sameness=True)
+    return _each(test, pairs, lambda p: abs(effects.mean(p[0]) - effects.mean(p[1])), side)
 
 
-@_needs_runs
 def less_spread(pairs: Pairs) -> Finding:
     """The first of each pair has the smaller interquartile range."""
-    effects = {
-        label: (stats.iqr(a).over(stats.iqr(b)), _contrasted(_ratio, a, b, stats.iqrs))
-        for label, (a, b) in pairs.items()
-    }
-    return _below("Bootstrap of the ratio of IQRs", "IQR ratio", effects, 1)
+
+    def ratio(pair: tuple[Sample, Sample]) -> Effect:
+        return effects.typical(pair[0], stats.iqrs) - effects.typical(pair[1], stats.iqrs)
+
+    return _each("The ratio of IQRs", pairs, ratio)
 
 
-@_needs_runs
 def less_effort(pairs: Mapping[Any, tuple[Sample, float]]) -> Finding:
-    """The computational effort of our runs is below a figure quoted from elsewhere."""
-    effects = {}
-    for label, (runs, quoted) in pairs.items():
-        least, most = stats.bootstrap_limits(runs, stats.efforts)
-        ratio = stats.effort(runs).over(stats.Estimate(quoted))
-        effects[label] = ratio, (least / quoted, most / quoted)
-    return _below("Bootstrap of our effort over the quoted effort", "effort ratio", effects, 1)
+    """The computational effort of 50 of our runs is below a figure quoted from elsewhere."""
+
+    def over_quoted(pair: tuple[Sample, float]) -> Effect:
+        return _effort(pair[0]) - Effect.exactly(math.log(pair[1]))
+
+    return _each("Our effort over the quoted effort", pairs, over_quoted)
 
 
-@_needs_runs
 def falling(series: Mapping[Any, Mapping[float, Any]]) -> Finding:
     """In each labelled series `{x: sample}`, the median falls as x grows.
 
-    With `{x: (first, second)}` the ratio of their medians falls: the first's lead grows.
+    With `{x: (first, second)}` their ratio falls: the first's lead grows.
     """
-    effects = {}
-    for label, points in series.items():
-        if len(points) < 2:
-            raise ValueError(f"a trend needs at least two points, and {label!r} has {len(points)}")
-        x = np.array(list(points), float)
-        weights = (x - x.mean()) / ((x - x.mean()) ** 2).sum()  # A slope is a weighted sum.
-        slope, limits, bound = 0.0, np.zeros((2, stats.RESAMPLES)), ""
-        for i, point in enumerate(points.values()):
-            for side, sample in enumerate(point if isinstance(point, tuple) else [point]):
-                weight, centre = weights[i] * (-1) ** side, stats.median(sample)
-                slope += weight * np.log(centre)
-                draws = np.log(stats.bootstrap_limits(sample, stream=2 * i + side))
-                limits += np.sort(weight * draws, axis=0) if weight else 0
-                bound = "≈" if centre.bound else bound
-        least, most = limits.round(10) + 0  # The last bits of a logarithm vary with the CPU.
-        effects[label] = stats.Estimate(round(slope, 10) + 0, bound), (least, most)
-    return _below("Bootstrap of the slope of log medians", "slope", effects, 0)
+
+    def at(point: Any) -> Effect:
+        is_pair = isinstance(point, tuple)
+        return effects.ratio(*point) if is_pair else effects.typical(point, stats.medians)
+
+    def change(points: Mapping[float, Any]) -> Effect:
+        return effects.trend({x: at(point) for x, point in points.items()})
+
+    return _each("The factor from the least x to the most, on a fitted line", series, change)
 
 
-@_needs_runs
 def same_cut(cuts: Mapping[Any, tuple[Sample, Sample, float]]) -> Finding:
-    """For each `(before, after, published)`, the effort falls by the published factor.
+    """For each `(before, after, published)`, the effort falls by that factor, to within 1.5."""
 
-    Ours must be as near to that factor as two bootstrap replications are to each other.
-    """
-    ours, p_values = [], []
-    for before, after, published in cuts.values():
-        ours.append(stats.effort(before).over(stats.effort(after)))
-        samples = enumerate((before, after, before, after))
-        a, b, c, d = (stats.bootstrap(runs, stats.efforts, stream=k) for k, runs in samples)
-        by_chance, ratio = _ratio(_ratio(a, b), _ratio(c, d)), ours[-1] / published
-        beyond = min((by_chance <= ratio).sum(), (by_chance >= ratio).sum())
-        p_values.append(min(1, 2 * (beyond + 1) / (stats.RESAMPLES + 1)))
-    parts = []
-    for (label, case), cut, p in zip(cuts.items(), ours, stats.holm(p_values), strict=True):
-        known = not any(map(stats.capped, case[:2]))
-        evidence = f"{label}: a cut of {cut:.2f} against the published {case[2]:.2f}, p = {p:.2g}"
-        parts.append((evidence, _verdict(known and p >= ALPHA, known)))
-    test = "each cut as near the published one as two bootstrap replications"
-    return Finding(_corrected(test, cuts), tuple(parts))
+    def gap(cut: tuple[Sample, Sample, float]) -> Effect:
+        return abs(_effort(cut[0]) - _effort(cut[1]) - Effect.exactly(math.log(cut[2])))
+
+    side = Side(math.log(1.5), 0, log=True, sameness=True)
+    return _each("The factor between our cut and the published one", cuts, gap, side)
 
 
-@_needs_runs
 def majority(samples: Mapping[Any, Any], what: str) -> Finding:
     """More than half of each sample of true and false is true. `what` says what that means."""
     from scipy.stats import binomtest
 
-    counts = [(int(np.sum(sample)), len(sample)) for sample in samples.values()]
-    adjusted = stats.holm([binomtest(*count).pvalue for count in counts])
-    parts = []
-    for label, (yes, total), p in zip(samples, counts, adjusted, strict=True):
-        verdict = _verdict(p < ALPHA and yes > total / 2, p < ALPHA)
-        parts.append((f"{label}: {yes} of {total} {what}, p = {p:.2g}", verdict))
-    return Finding(_corrected("Two-sided binomial test at 0.05", samples), tuple(parts))
+    def share(sample: Any) -> Effect:
+        test = binomtest(int(sum(sample)), len(sample))
+        low, high = test.proportion_ci(1 - ALPHA)
+        return Effect(test.statistic, low, high, test.n)
+
+    return _each(f"The share of {what}, by the binomial test", samples, share, MOST)
 
 
 def fact(holds: bool | None, test: str, evidence: str) -> Finding:
     """A claim that counting settles. `holds=None` is inconclusive."""
-    return Finding(test, ((evidence, _verdict(bool(holds), holds is not None)),))
+    verdict = INCONCLUSIVE if holds is None else REPRODUCED if holds else CONTRADICTED
+    return Finding(test, (Part(evidence, verdict),))
 
 
 def all_of(*findings: Finding) -> Finding:
     """A claim with several halves."""
-    tests = dict.fromkeys(finding.test for finding in findings)
-    return Finding("; ".join(tests), tuple(part for each in findings for part in each.parts))
+    tests = "; ".join(dict.fromkeys(finding.test for finding in findings))
+    parts, numbers, notes = (
+        tuple(item for finding in findings for item in getattr(finding, name))
+        for name in ("parts", "numbers", "notes")
+    )
+    return Finding(tests, parts, numbers, notes)
 
 
-def _verdict(reproduced: bool, contradicted: bool) -> str:
-    return REPRODUCED if reproduced else CONTRADICTED if contradicted else INCONCLUSIVE
-
-
-def _corrected(test: str, comparisons: Mapping[Any, Any]) -> str:
-    return f"{test}, Holm-corrected" if len(comparisons) > 1 else test
-
-
-def _rank_tests(pairs: Pairs) -> Iterable[tuple[Any, Sample, Sample, float, float]]:
-    tests = [stats.mann_whitney(a, b) for a, b in pairs.values()]
-    adjusted = stats.holm([test.p for test in tests])
-    for (label, (a, b)), test, p in zip(pairs.items(), tests, adjusted, strict=True):
-        yield label, a, b, test.a12, p
-
-
-def _compared(a: Sample, b: Sample, a12: float, p: float) -> str:
-    first, second = (f"{m:,.0f}" if m >= 1000 else f"{m:.4g}" for m in map(stats.median, (a, b)))
-    capped = stats.capped(a) + stats.capped(b)
-    note = f", {capped} runs capped" if capped else ""
-    return f"median {first} against {second}, A = {a12:.2f}, p = {p:.2g}{note}"
-
-
-def _ratio(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """a ÷ b, where 0 ÷ 0 is 1: two samples without any spread have the same spread."""
-    with np.errstate(all="ignore"):
-        return np.where(a == b, 1.0, a / b)
-
-
-def _contrasted(contrast: Callable, a: Sample, b: Sample, statistic: Callable) -> Limits:
-    """Draws of a ratio or a difference, with capped runs at their worst for each end."""
-    first, second = (stats.bootstrap_limits(s, statistic, stream=k) for k, s in enumerate((a, b)))
-    return contrast(first[0], second[1]), contrast(first[1], second[0])
-
-
-def _interval(draws: Limits, level: float = 0.95) -> tuple[float, float]:
-    return stats.interval(draws[0], level)[0], stats.interval(draws[1], level)[1]
-
-
-def _below(
-    test: str, name: str, effects: Mapping[Any, tuple[stats.Estimate, Limits]], null: float
-) -> Finding:
-    """Judge bootstrapped effects that a claim puts below `null`, however capped runs would end.
-
-    The p-value is the level at which the interval just reaches `null`, which Holm's method needs.
-    """
-    tails = [
-        min((most >= null).mean(), (least <= null).mean()) for _, (least, most) in effects.values()
-    ]
-    adjusted = stats.holm([2 * max(tail, 1 / stats.RESAMPLES) for tail in tails])
-    parts = []
-    for (label, (effect, draws)), p in zip(effects.items(), adjusted, strict=True):
-        low, high = _interval(draws)
-        verdict = _verdict(p < ALPHA and high < null, p < ALPHA and low > null)
-        size = "unknown" if np.isnan(effect) else f"{effect:.3g}"
-        evidence = f"{label}: {name} {size}, 95% interval {low:.3g} to {high:.3g}, p = {p:.2g}"
-        parts.append((evidence, verdict))
-    return Finding(_corrected(f"{test} at 0.05", effects), tuple(parts))
+def _effort(sample: Sample) -> Effect:
+    return effects.typical(sample, stats.efforts, minimum=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from cgplib.papers.results import Results
@@ -33,13 +34,13 @@ def claims_frame(sections: Iterable[Results]) -> pd.DataFrame:
 def claim_entries(sections: Iterable[Results]) -> list[dict]:
     """Each claim once, in order. Of two notebooks that judge the same claim, the later counts."""
     latest = {
-        (results.paper, int(number)): claim
+        (results.paper, int(number.rstrip("ab")), number): claim
         for results in sections
         for number, claim in results.claims.items()
     }
     return [
         claim | {"paper": paper, "claim": f"{number}. {claim['claim']}"}
-        for (paper, number), claim in sorted(latest.items())
+        for (paper, _, number), claim in sorted(latest.items())
     ]
 
 
@@ -55,10 +56,13 @@ def summary(sections: list[Results]) -> dict[str, str]:
 def headline(scorecard: pd.DataFrame) -> str:
     if scorecard.empty:
         return ""
-    known = scorecard[scorecard.verdict != "capped"]
+    known = scorecard[scorecard.verdict.isin(["agrees", "differs"])]
+    if known.empty:
+        return "These runs are too few, or too short, to judge the published medians."
     text = (
-        f"{(known.verdict == 'agrees').sum()} of {len(scorecard)} medians agree with the published "
-        f"ones, and {known.ratio.between(0.5, 2).sum()} lie within a factor of 2."
+        f"{(known.verdict == 'agrees').sum()} of {len(scorecard)} published medians agree with our "
+        f"runs. Ours are {np.exp(np.log(known.ratio).mean()):.2f} times the published ones "
+        f"(geometric mean), and {known.ratio.between(0.5, 2).sum()} lie within a factor of 2."
     )
-    capped = len(scorecard) - len(known)
-    return text + f" Capped runs leave {capped} unknown." * bool(capped)
+    unknown = len(scorecard) - len(known)
+    return text + f" Capped or too few runs leave {unknown} unknown." * bool(unknown)

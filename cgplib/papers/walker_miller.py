@@ -5,17 +5,17 @@ Runs are found by name: `(problem, size, method)`, such as `("parity", 6, "ECGP-
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from cgplib import problems
 from cgplib.experiments import statistics as stats
-from cgplib.experiments.statistics import Estimate
-from cgplib.problems import Problem
-from cgplib.representations import CGP, ECGP, Representation
+from cgplib.experiments.statistics import PAPERS_RUNS, Estimate
 
 NUMERALS = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI".split()  # noqa: SIM905
 SIZE_NAMES = {"polynomial": "Degree", "lawnmower": "Squares"}  # The others count bits.
@@ -23,6 +23,7 @@ SPEED_UPS = {  # (slower, faster) for the tables that print such ratios.
     **dict.fromkeys(["V", "VII", "IX"], [("CGP", "ECGP-5")]),
     "XIII": [("CGP", "ECGP-5"), ("PDGP", "CGP"), ("GP", "CGP"), ("GP-ADF", "ECGP-5")],
 }
+PAIRS = PAPERS_RUNS**2  # What U is counted out of.
 Runs = Mapping[Any, pd.DataFrame]
 Rows = dict[tuple[int, str], dict[str, Any]]  # (size, "ours" or "published") -> column -> value
 
@@ -32,7 +33,7 @@ def published(table: int | str | None = None) -> pd.DataFrame:
 
     `origin` says whether the authors measured a number or quoted it from other work.
     """
-    numbers = pd.read_csv(Path(__file__).with_name("walker_miller_2008.csv"), keep_default_na=False)
+    numbers = _numbers().copy()
     if table is None:
         return numbers
     name = dict(enumerate(NUMERALS, 1)).get(table, table)  # type: ignore[arg-type]
@@ -41,19 +42,45 @@ def published(table: int | str | None = None) -> pd.DataFrame:
     return numbers[numbers.table == name]
 
 
-def setup(family: str, size: int, method: str, length: str = "") -> tuple[Problem, Representation]:
-    """The problem and representation that a name stands for. It may end in, say, "400 nodes"."""
-    problem = getattr(problems, "even_parity" if family == "parity" else family)(size)
-    nodes = int(length.removesuffix(" nodes") or (100 if family == "polynomial" else 50))
-    if method == "CGP":
-        return problem, CGP(nodes=nodes)
-    return problem, ECGP(nodes=nodes, max_module_size=int(method.removeprefix("ECGP-")))
+@cache
+def _numbers() -> pd.DataFrame:
+    return pd.read_csv(Path(__file__).with_name("walker_miller_2008.csv"), keep_default_na=False)
 
 
-def cells() -> list[tuple[str, int, str]]:
-    """The name of each experiment that has a published median."""
-    medians = published().query("statistic == 'median'")
-    return list(medians[["problem", "size", "method"]].itertuples(index=False, name=None))
+@cache
+def measured() -> dict[tuple[Any, str], Any]:
+    """The rows of the authors' own numbers, by cell and statistic."""
+    return {
+        (
+            (row.problem, row.size, row.method, *[row.note] * ("nodes" in row.note)),
+            row.statistic,
+        ): row
+        for row in _numbers().query("origin == 'measured'").itertuples()
+    }
+
+
+def printed(cell: tuple[Any, ...], statistic: str) -> float:
+    """One of the authors' own numbers, or NaN if they print none."""
+    row = measured().get((cell, statistic))
+    return row.value if row else math.nan
+
+
+def every_40th(evaluations: Any) -> Any:
+    """When a run would be found solved, if one looked only at every 40th generation."""
+    return np.ceil((evaluations - 1) / 160) * 160 + 1
+
+
+def effort(runs: pd.DataFrame) -> Estimate:
+    """The effort as the paper seems to take it: over every 40th generation."""
+    return stats.effort(runs.assign(evaluations=every_40th(runs.evaluations)))
+
+
+STATISTICS = {  # Each takes many samples at once, a row each.
+    "effort": lambda rows: stats.efforts(every_40th(rows)),
+    "median": stats.medians,
+    "mad": stats.mads,
+    "iqr": stats.iqrs,
+}
 
 
 def against_gp() -> pd.DataFrame:
@@ -61,8 +88,7 @@ def against_gp() -> pd.DataFrame:
     efforts = published().query("statistic == 'effort' and table in @NUMERALS")
     own, quoted = efforts.query("origin == 'measured'"), efforts.query("method in ['GP', 'GP-ADF']")
     pairs = own.merge(quoted, on=["problem", "size"], suffixes=("", "_rival"))
-    # Only on regression does it say that CGP beats GP with ADFs too.
-    pairs = pairs.query("method != 'CGP' or method_rival == 'GP' or problem == 'polynomial'")
+    pairs = pairs.sort_values("method_rival", kind="stable")
     rows = {
         f"{row.problem} {row.size}, {row.method} against {row.method_rival}": {
             "cell": (row.problem, row.size, row.method),
@@ -82,7 +108,7 @@ def effort_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
     for size, ours, theirs in _sizes(numbers, runs):
         paper = {row.method: Estimate(row.value) for row in theirs.itertuples()}
         elsewhere = {method: paper[method] for method in quoted.method if method in paper}
-        own = {method: stats.effort(sample) for method, sample in ours.items()}
+        own = {method: effort(sample) for method, sample in ours.items()}
         rows[size, "ours"] = own | _solved(ours)
         rows[size, "published"] = {
             f"{method} (quoted)" if method in elsewhere else method: value
@@ -94,7 +120,7 @@ def effort_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
                     rows[size, source][f"{slow} ÷ {fast}"] = known[slow].over(known[fast])
     frame = _frame(rows, numbers)
     order = sorted(frame, key=lambda name: ("solved" in name, "÷" in name, "quoted" in name))
-    note = "Evaluations needed to succeed with probability 0.99."
+    note = "Evaluations needed to succeed with probability 0.99, over every 40th generation."
     if len(quoted):
         note += " The authors quoted the columns so marked from other work; we did not run those."
     if len(certain := quoted[quoted.note == "z=1.0"]):
@@ -103,10 +129,15 @@ def effort_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
     return frame[order], note + _caveats(frame, numbers)
 
 
-def median_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
-    """A table of median, MAD, IQR and U, and the note that explains it."""
+def median_table(
+    table: int | str, runs: Runs, large: Runs | None = None
+) -> tuple[pd.DataFrame, str]:
+    """A table of median, MAD, IQR and U, and the note that explains it.
+
+    The verdicts come from the `large` sample of a cell, where it has one.
+    """
     numbers = _published(table, "median")
-    verdicts = {(row["size"], row["method"]): row["verdict"] for row in scores(table, runs)}
+    verdicts = {(row["size"], row["method"]): row["verdict"] for row in scores(table, runs, large)}
     titles = {"median": "ME", "mad": "MAD", "iqr": "IQR", "u_vs_cgp": "U"}
     rows: Rows = {}
     for size, ours, theirs in _sizes(numbers, runs):
@@ -118,7 +149,8 @@ def median_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
             own[f"{method} IQR"] = stats.iqr(sample)
             own[f"{method} verdict"] = verdicts[size, method]
             if method != "CGP" and "CGP" in ours:
-                own[f"{method} U"], own[f"{method} p"], _ = stats.mann_whitney(sample, ours["CGP"])
+                u, own[f"{method} p"], share = stats.mann_whitney(sample, ours["CGP"])
+                own[f"{method} U"] = Estimate(round(share * PAIRS, 1), u.bound)
         for row in theirs.itertuples():
             paper[f"{row.method} {titles[row.statistic]}"] = row.value
             if row.note.startswith("p<"):
@@ -129,15 +161,16 @@ def median_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
     order += [f"{m} {name}" for m in methods for name in ("U", "p")]
     note = (
         "Median evaluations (ME), median absolute deviation (MAD) and interquartile range (IQR). "
-        "The verdict compares our median with the published one. U counts the pairs of runs in "
-        "which ECGP took longer than CGP, and p is two-sided."
+        "A published median agrees if it lies in the central 95% of the medians of 50 runs drawn "
+        f"from {'the confirmatory study' if large else 'ours'}. U says in how many of {PAIRS:,} "
+        "pairs of runs ECGP took longer than CGP, and p is two-sided."
     )
     return frame[[name for name in order if name in frame]], note + _caveats(frame, numbers)
 
 
-def scores(table: int | str, runs: Runs) -> list[dict[str, Any]]:
+def scores(table: int | str, runs: Runs, large: Runs | None = None) -> list[dict[str, Any]]:
     """The scorecard's rows for one table of medians."""
-    numbers = _published(table, "median")
+    numbers, runs = _published(table, "median"), {**runs, **(large or {})}
     return [
         {
             "table": row.table,

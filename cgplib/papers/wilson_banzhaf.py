@@ -1,7 +1,6 @@
-"""The five variants, and the plots, tables and sentences that Wilson & Banzhaf's notebooks share.
+"""The plots and tables that Wilson & Banzhaf's notebooks share.
 
-`results` is always a DataFrame with a row per trial and a column per variant, and `findings`
-maps the number of a claim to its Finding.
+`results` is always a DataFrame with a row per trial and a column per variant.
 """
 
 from __future__ import annotations
@@ -11,31 +10,15 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from IPython.display import Markdown
 from matplotlib.figure import Figure
 
 from cgplib.display import draw, shapes, style
 from cgplib.display.graph import graph_picture
 from cgplib.display.strip import strip_picture
 from cgplib.experiments.repeat import run_seeds
-from cgplib.papers.claims import CONTRADICTED, INCONCLUSIVE, REPRODUCED, UNTESTED, Finding
+from cgplib.papers.setups import variants as variants
 from cgplib.problems import Problem
-from cgplib.representations import CGP, DCG, LGP, Genotype, OneGene, Representation
-
-Findings = Mapping[int, Finding]
-ONE_GENE = OneGene(0.9)  # our reading of "point mutation, threshold 0.9"
-
-
-def variants(mutation: Any = ONE_GENE, nodes: int = 16) -> dict[str, Representation]:
-    """What the paper compares. Its 240 bits of LGP stand against 16 nodes."""
-    bits = 15 * nodes
-    return {
-        f"CGP l={nodes}": CGP(nodes=nodes, levels_back=nodes, mutation=mutation, outputs="last"),
-        "CGP l=2": CGP(nodes=nodes, levels_back=2, mutation=mutation, outputs="last"),
-        "DCG": DCG(nodes=nodes, passes=5, mutation=mutation),
-        "LGP 2 inputs": LGP(bits=bits, registers=4, sources=2, mutation=mutation),
-        "LGP 1 input": LGP(bits=bits, registers=4, sources=1, mutation=mutation),
-    }
+from cgplib.representations import Genotype, Representation
 
 
 def example(
@@ -94,53 +77,6 @@ def quartiles(results: pd.DataFrame) -> pd.DataFrame:
     """The numbers behind a box plot."""
     names = {0: "Lowest", 0.25: "Q1", 0.5: "Median", 0.75: "Q3", 1: "Highest"}
     return results.quantile(list(names)).rename(index=names).T.rename_axis("Variant")
-
-
-def readings_table(
-    results: Mapping[str, pd.DataFrame], findings: Mapping[str, Findings]
-) -> pd.DataFrame:
-    """A row per reading of the paper: its trials, each variant's median and each verdict."""
-    rows = {
-        reading: {
-            "Trials": len(trials),
-            **trials.median(),
-            **{f"Claim {number}": each.verdict for number, each in findings[reading].items()},
-        }
-        for reading, trials in results.items()
-    }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Reading")
-
-
-def plainly(findings: Findings) -> Markdown:
-    """Each verdict as a sentence, with the comparisons that keep a claim from holding."""
-    words = {
-        REPRODUCED: "holds",
-        CONTRADICTED: "does not hold",
-        INCONCLUSIVE: "is neither confirmed nor refuted",
-        UNTESTED: "is not tested",
-    }
-    lines = []
-    for number, finding in findings.items():
-        verdict = finding.verdict
-        lines.append(f"- **Claim {number} {words[verdict]}** in these runs.")
-        deciding = [evidence for evidence, own in finding.parts if own == verdict != REPRODUCED]
-        lines += [f"    - {evidence}" for evidence in deciding]
-    return Markdown("\n".join(lines))
-
-
-def across_readings(findings: Mapping[str, Findings]) -> Markdown:
-    """For each claim, the readings that give each verdict."""
-    lines = []
-    for number in next(iter(findings.values())):
-        readings: dict[str, list[str]] = {}
-        for reading, judged in findings.items():
-            readings.setdefault(judged[number].verdict, []).append(f"*{reading}*")
-        parts = [
-            f"{verdict} under {listed(names) if len(readings) > 1 else 'every reading'}"
-            for verdict, names in readings.items()
-        ]
-        lines.append(f"- **Claim {number}** is {'; '.join(parts)}.")
-    return Markdown("\n".join(lines))
 
 
 def listed(items: Iterable[object]) -> str:

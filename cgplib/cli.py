@@ -45,6 +45,9 @@ def reproduce(
         ),
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="A few short runs only.")] = False,
+    full: Annotated[
+        bool, typer.Option("--full", help="Compute the whole confirmatory study again: an hour.")
+    ] = False,
     runs: Annotated[int | None, typer.Option(help="Runs of each experiment (50).")] = None,
     seed: Annotated[int | None, typer.Option(help="Seed of all the runs' seeds (1).")] = None,
     jobs: Annotated[int | None, typer.Option(help="Cores to use (all).")] = None,
@@ -70,7 +73,13 @@ def reproduce(
     overrides = dict(map(_name_and_value, parameter or []))
     overrides |= {name: value for name, value in options.items() if value is not None}
     tally = reproduce(
-        sections or [], overrides, jobs=jobs, out=out, scheduler=scheduler, replace=replace
+        sections or [],
+        overrides,
+        jobs=jobs,
+        out=out,
+        scheduler=scheduler,
+        replace=replace,
+        full=full,
     )
     if tally.different and not replace:
         raise typer.Exit(3)

@@ -23,9 +23,9 @@ from cgplib.experiments.statistics import Sample
 if TYPE_CHECKING:
     import pandas as pd
 
-STATISTICS = {  # The estimate, the same for many resamples at once, and the axis label.
-    "median": (stats.median, stats.medians, "Median evaluations"),
-    "effort": (stats.effort, stats.efforts, "Computational effort"),
+STATISTICS = {
+    "median": (stats.median, "Median evaluations"),
+    "effort": (stats.effort, "Computational effort"),
 }
 
 
@@ -136,19 +136,21 @@ def against_size(
     xlabel: str = "Size",
     title: str = "",
 ) -> Axes:
-    """The "median" or "effort" of each `{size: sample}`, within its 95% bootstrap interval.
+    """The "median" or "effort" of each `{size: sample}`.
 
+    A median has its 95% bootstrap interval. An effort is a minimum, for which that would mislead.
     An arrow marks a value that caps leave as a bound, and points to where the truth lies.
     """
     checks.one_of("statistic", statistic, STATISTICS)
-    estimate, resampled, ylabel = STATISTICS[statistic]
+    estimate, ylabel = STATISTICS[statistic]
     ax = _axes(ax)
     for k, (label, points) in enumerate(series.items()):
         look, sizes = _look(k), list(points)
         centres = [estimate(sample) for sample in points.values()]
-        ends = [stats.interval(stats.bootstrap(sample, resampled)) for sample in points.values()]
         ax.plot(sizes, centres, label=label, **look)
-        ax.fill_between(sizes, *np.transpose(ends), color=look["color"], alpha=0.15, linewidth=0)
+        if statistic == "median":
+            ends = [stats.interval(stats.bootstrap(sample)) for sample in points.values()]
+            ax.fill_between(sizes, *np.transpose(ends), color=look["color"], alpha=0.15, lw=0)
         for size, centre in zip(sizes, centres, strict=True):
             _mark_bound(ax, size, centre, centre.bound)
         if published and label in published:

@@ -8,8 +8,7 @@ shows. Each statistic says whether that matters to it.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -227,15 +226,6 @@ def interval(draws: np.ndarray, level: float = 0.95) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def dips(samples: Iterable[Sample]) -> list[float]:
-    """A bootstrap p-value for each step along the samples at which the effort falls."""
-    return [
-        2 * (bootstrap(after, efforts, stream=1) >= bootstrap(before, efforts)).mean()
-        for before, after in pairwise(samples)
-        if effort(after) < effort(before)
-    ]
-
-
 def picks_of_50(runs: int, stream: int = 0, size: int = PAPERS_RUNS) -> np.ndarray:
     """For each of many imagined papers, which of our runs it got.
 
@@ -269,7 +259,7 @@ class Place(NamedTuple):
 
 
 def place(published: float, draws: Limits, rounding: float = 0) -> Place:
-    """Where a published number lies among those of imagined papers. It agrees within their central 95%."""
+    """Where a published number lies among imagined papers'. It agrees within their central 95%."""
     below = [np.mean(each < published - rounding) for each in draws]
     up_to = [np.mean(each <= published + rounding) for each in draws]
     surely = max(below) <= 0.975 and min(up_to) >= 0.025

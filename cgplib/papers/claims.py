@@ -2,7 +2,7 @@
 
 A claim is made of comparisons. Each has an effect with its interval, and a side on which the claim
 puts it. `judged` turns them into a Finding; the tests below it do that for labelled samples, such
-as `{"6 bits": (ecgp_runs, cgp_runs)}`. If one lacks its runs (they are None), the claim is untested.
+as `{"6 bits": (ecgp_runs, cgp_runs)}`. If one has None for its runs, the claim is untested.
 """
 
 from __future__ import annotations

@@ -47,7 +47,7 @@ class Evidence:
 
 
 class Printed(Evidence):
-    """The same effects from Walker & Miller's own numbers, taken as exact. Unprinted ones are NaN."""
+    """The same effects from Walker & Miller's numbers, taken as exact. Unprinted ones are NaN."""
 
     def __init__(self) -> None:
         super().__init__(lambda cell: None)

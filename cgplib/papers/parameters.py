@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import ast
+import json
+from pathlib import Path
 from typing import Any
 
 from cgplib import checks
+
+OWN_PARAMETERS = ("out", "jobs", "scheduler", "recompute")  # These never change a result.
 
 
 def assignments(source: str) -> dict[str, Any]:
@@ -22,6 +26,13 @@ def assignments(source: str) -> dict[str, Any]:
                 except ValueError:
                     raise ValueError(f"the parameter {name} must be set to a literal") from None
     return found
+
+
+def declared(path: Path) -> dict[str, Any]:
+    """The parameters of a notebook's file, or none if there is no such file."""
+    cells = json.loads(path.read_bytes())["cells"] if path.is_file() else []
+    tagged = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
+    return assignments("\n".join("".join(cell["source"]) for cell in tagged))
 
 
 def check_injected(cells: list[str]) -> None:

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from cgplib.experiments.statistics import Estimate
-from cgplib.papers import walker_miller
+from cgplib.papers import placing, setups, walker_miller
+from cgplib.papers.study import Study
 from cgplib.papers.walker_miller import Runs
 
 
@@ -21,6 +22,26 @@ def published_values(problem: str, statistic: str = "median") -> dict[str, dict[
         method: dict(zip(rows["size"], rows.value, strict=True))
         for method, rows in tabulated.groupby("method", sort=False)
     }
+
+
+def show_grid(study: Study, family: str) -> None:
+    """The confirmatory study's medians over the published ones, under each reading of a family."""
+    if study.needs_plan("The table of other readings"):
+        groups = {kind: setups.tabulated(family, kind=kind) for kind in ("CGP", "ECGP")}
+        caption = (
+            "Our medians over the published ones under each reading, from the confirmatory study: "
+            "the geometric mean, with its 95% interval."
+        )
+        study.table("readings", readable(placing.ratios_by_reading(groups)), caption)
+
+
+def readable(ratios: pd.DataFrame) -> pd.DataFrame:
+    """A table of `placing.ratios`, for people."""
+    labels = list(ratios.columns[:-5])
+    names = {"agree": "Agree", "ratio": "Ours ÷ published", "low": "From", "high": "To"}
+    table = ratios.assign(agree=ratios.agree.astype(str) + " of " + ratios.numbers.astype(str))
+    table = table.set_index(labels)[list(names)].rename(columns=names)
+    return table.rename_axis(["Method" if n in ("kind", "group") else n.title() for n in labels])
 
 
 def scorecards(readings: Mapping[str, Runs]) -> pd.DataFrame:

@@ -40,19 +40,16 @@ def notebook_problems() -> list[Problem]:
         output_names=["p0", "p1", "p2", "p3"],
         name="2-bit multiplier",
     )
-    both: list[dict[str, Any]] = [{}, {"fallback": 1e6}]
-    hearts = [*both, {"standardised": True}]
-    hats = [*both, {"random_points": True}, {"constants": range(1, 10)}]
     return [
         *map(problems.even_parity, range(3, 13)),
         *map(problems.adder, (1, 2, 3)),
         *map(problems.multiplier, (2, 3)),
         *map(problems.comparator, (1, 2, 3)),
-        *(problems.polynomial(degree, constants=c) for degree in (5, 6) for c in ((), [1])),
+        *map(problems.polynomial, (5, 6)),
         *map(problems.lawnmower, range(32, 257, 16)),
         *map(problems.hiff, (8, 16, 32, 64, 128, 256)),
-        *(problems.heart(fold, **options) for fold in range(4) for options in hearts),
-        *(problems.mexican_hat(**options) for options in hats),
+        *map(problems.heart, range(4)),
+        *(problems.mexican_hat(constants=constants) for constants in ((), range(1, 10))),
         problems.multiplier(3, ["and", "or", "nand", "nor"]),
         figure_1,
     ]

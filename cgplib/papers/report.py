@@ -27,7 +27,11 @@ def scorecard_frame(sections: Iterable[Results]) -> pd.DataFrame:
 
 
 def claims_frame(sections: Iterable[Results]) -> pd.DataFrame:
-    rows = [row | {"evidence": "; ".join(row["evidence"])} for row in claim_entries(sections)]
+    def evidence(row: dict) -> str:
+        basis = " ".join(row[name] for name in ("source", "robustness") if name in row)
+        return "; ".join(row["evidence"]) + f". {basis}" * bool(basis)
+
+    rows = [row | {"evidence": evidence(row)} for row in claim_entries(sections)]
     return pd.DataFrame(rows, columns=CLAIMS)
 
 

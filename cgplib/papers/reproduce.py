@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,17 +25,19 @@ from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import cores, run_seeds
 from cgplib.papers import folders, pictures, report, site
+from cgplib.papers.confirmatory import plan, running
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
+from cgplib.papers.parameters import OWN_PARAMETERS
 from cgplib.papers.provenance import machine
-from cgplib.papers.publishing import Tally, compare, publish
+from cgplib.papers.publishing import compare, publish
 from cgplib.papers.results import Results, slug
 from cgplib.papers.study import QUICK_RUNS
+from cgplib.papers.tally import Tally
 from cgplib.writing import check_writable, write_whole
 
 PAPERS = ("walker_miller", "wilson_banzhaf")
 AT_ONCE = 2  # One notebook's runs fill the cores while another draws. More would only cost memory.
 PATIENCE = 30  # Seconds between progress lines where there is no terminal for a bar.
-OWN_PARAMETERS = ("out", "jobs", "scheduler", "recompute")  # These never change a result.
 
 
 def reproduce(
@@ -45,15 +48,19 @@ def reproduce(
     out: Path | None = None,
     scheduler: str | None = None,
     replace: bool = False,
+    full: bool = False,
 ) -> Tally:
     """Execute `sections` (both papers by default), with `overrides` as notebook parameters.
 
-    Returns how the records compare with the committed ones.
+    With the notebooks' own settings, a sample of the confirmatory study is computed again first,
+    or all of it if `full`. Returns how the records compare with the committed ones.
     """
     notebooks = [Notebook.read(path) for path in select(sections)]
     overrides = _checked(overrides or {}, notebooks)
     if jobs is not None:
         checks.whole_number("jobs", jobs, 1)
+    if full and overrides:
+        raise ValueError("--full follows a fixed plan, so it takes no other settings")
     folder = (out or default_folder(overrides)).resolve()
     if overrides and any(results.full for results in Results.read_all(folder)):
         raise ValueError(f"{folder} holds full results, which other settings never replace")
@@ -75,6 +82,8 @@ def reproduce(
                     f"another `cgplib reproduce` is writing {notebook.section} to {folder}: "
                     "wait for it, or choose another --out"
                 ) from None
+        if families := [] if overrides else _families(notebooks):
+            command.confirm(families, full, jobs or cores(), scheduler)
         failed = command.run_all(notebooks, jobs or cores(), scheduler)
     for written in filter(Results.read_all, {folder, *command.set_aside}):
         with _lock(written, "report"):
@@ -160,6 +169,14 @@ def _prerequisites(
     return [notebook for notebook in others if notebook.section not in done]
 
 
+def _families(notebooks: list[Notebook]) -> list[str]:
+    """The families of the confirmatory study that these notebooks are about."""
+    found = (Results.read(folders.committed(), notebook.section) for notebook in notebooks)
+    confirmed = [results for results in found if results and results.confirmed]
+    named = {entry["name"][0] for results in confirmed for entry in results.experiments.values()}
+    return [family for family in plan.PAPER_OF if family in named]
+
+
 def _lock(folder: Path, part: str) -> FileLock:
     return FileLock(folders.cache() / "locks" / f"{fingerprint((str(folder), part))}.lock")
 
@@ -178,6 +195,26 @@ class Command:
     kernels: Kernels = field(default_factory=Kernels)
     tallies: list[Tally] = field(default_factory=list)
     set_aside: set[Path] = field(default_factory=set)  # Where differing results went instead.
+
+    def confirm(self, families: list[str], full: bool, jobs: int, scheduler: str | None) -> None:
+        """Compute the confirmatory study again: all of it, or a sample."""
+        with ExitStack() as opened:
+            if scheduler:
+                executor = opened.enter_context(cluster.connect(scheduler)).get_executor(pure=False)
+            else:
+                executor = opened.enter_context(ThreadPoolExecutor(jobs))
+            if full:
+                say = partial(print, flush=True)
+                tally = running.recompute(families, executor, self.folder, self.replace, say)
+                print(f"Confirmatory study: {tally}", flush=True)
+            else:
+                tally = running.check_sample(families, executor)
+                print(
+                    f"Confirmatory study: read its records, and computed a sample again: {tally}. "
+                    "--full computes them all.",
+                    flush=True,
+                )
+        self.tallies.append(tally)
 
     def run_all(self, notebooks: list[Notebook], jobs: int, scheduler: str | None) -> list[str]:
         """Execute the longest first and conclusions last. Returns the sections that failed."""

@@ -31,6 +31,7 @@ class Results:
     exhibits: dict[str, dict[str, Any]] = field(default_factory=dict)  # Tables and figures.
     claims: dict[str, dict[str, Any]] = field(default_factory=dict)
     scores: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    confirmed: bool = False  # Whether its verdicts and scores come from the confirmatory study.
     overrides: dict[str, Any] | None = None  # `reproduce` sets it once the notebook has ended.
     machine: dict[str, str] = field(default_factory=dict)  # With the version and hash of the code.
 

@@ -68,11 +68,12 @@ def settings(family: str, size: int, method: str, length: str = "") -> dict[str,
     }
 
 
-def tabulated() -> list[Cell]:
-    """The 90 cells of Walker & Miller's tables."""
+def tabulated(*families: str, kind: str = "") -> list[Cell]:
+    """The 90 cells of Walker & Miller's tables, or those of some families and of CGP or ECGP."""
     return [
         (family, size, method)
-        for family, sizes in SIZES.items()
-        for size in sizes
+        for family in families or SIZES
+        for size in SIZES[family]
         for method in ("CGP", *(ECGPS if family in ("polynomial", "hiff") else ["ECGP-5"]))
+        if method.startswith(kind)
     ]

@@ -17,11 +17,15 @@ from cgplib import checks
 from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import run_seeds
-from cgplib.papers import experiment, folders, pictures, walker_miller
-from cgplib.papers.claims import Finding
-from cgplib.papers.parameters import check_injected
+from cgplib.papers import experiment, folders, pictures, setups, verdicts, walker_miller
+from cgplib.papers.claims import Finding, untested
+from cgplib.papers.confirmatory import plan
+from cgplib.papers.confirmatory import records as confirmatory
+from cgplib.papers.evidence import Evidence
+from cgplib.papers.measures import has_measures, measures
+from cgplib.papers.parameters import OWN_PARAMETERS, check_injected, declared
 from cgplib.papers.provenance import machine
-from cgplib.papers.report import claims_frame, scorecard_frame
+from cgplib.papers.report import claim_entries, claims_frame, scorecard_frame
 from cgplib.papers.results import OUTCOME, Name, Results, digest, slug
 from cgplib.papers.tables import Table
 from cgplib.writing import check_writable, write_together
@@ -45,6 +49,9 @@ class Study:
     Its settings are those in DEFAULTS. They come from `parameters`, the notebook's `globals()`, or
     from keywords. With `recompute=False`, an experiment whose settings match the committed records
     is read from them; any other runs. Files are written only if `out` names a folder.
+
+    With a paper's own settings, verdicts come from the confirmatory study; with any others, from
+    the runs made here.
     """
 
     def __init__(
@@ -78,6 +85,9 @@ class Study:
         self.runs: dict[Name, pd.DataFrame] = {}
         self._count = self._limited(runs)
         self._results = Results(section, {"runs": self._count, "seed": seed, "quick": bool(quick)})
+        own = declared(folders.home() / "notebooks" / f"{section}.ipynb") | DEFAULTS
+        as_declared = all(given.get(k, v) == v for k, v in own.items() if k not in OWN_PARAMETERS)
+        self._results.confirmed = as_declared and self._results.paper in verdicts.CLAIMS
         self._results.machine = machine() if self.out else {}
         self._known: dict[Name, tuple[dict[str, Any], pd.DataFrame]] = {}  # With `runs_of`'s.
         self._committed = Results.read(folders.committed(), section) or Results(section)
@@ -145,24 +155,46 @@ class Study:
         return table.copy()
 
     def as_published(self, *name: Any) -> pd.DataFrame | None:
-        """The runs of one of Walker & Miller's cells; None unless it ran with their settings."""
+        """The runs of one of the papers' cells; None unless it ran with their settings."""
         if name not in self._known:
             return None
         entry, runs = self._known[name]
-        problem, representation = walker_miller.setup(*name)
         cap = ast.literal_eval(entry["max_evaluations"])  # The tests allow for any cap.
-        options = {"search": None, "max_evaluations": cap, "max_generations": None}
-        settings = {"problem": problem, "representation": representation, **options}
+        settings = setups.settings(*name) | {"max_evaluations": cap}
         if fingerprint(settings) != entry["key"]:
             return None
         return runs if "program" in runs else experiment.with_programs(runs, settings, False)
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether these are the paper's own settings, so that the confirmatory study speaks."""
+        return self._results.confirmed
+
+    def needs_plan(self, what: str) -> bool:
+        """Whether `what`, which shows the confirmatory study, applies. If not, it says so."""
+        if not self.confirmed:
+            self._show({"text/plain": f"{what} applies only with the paper's own settings."})
+        return self.confirmed
+
+    def evidence(self) -> Evidence:
+        """The runs that verdicts rest on."""
+        return confirmatory.evidence() if self.confirmed else Evidence(self._measured)
+
+    def _measured(self, cell: setups.Cell) -> pd.DataFrame | None:
+        runs = self.as_published(*cell)
+        if runs is None or not has_measures(cell):
+            return runs
+        problem = setups.problem(*cell[:2])
+        return runs.join(pd.DataFrame(measures(cell, problem, each) for each in runs.program))
 
     def pair(self, problem: str, size: int, ecgp: str = "ECGP-5") -> tuple[Any, Any]:
         """ECGP's runs and CGP's on one problem, each `as_published`."""
         return self.as_published(problem, size, ecgp), self.as_published(problem, size, "CGP")
 
-    def table(self, number: int | str, frame: pd.DataFrame, caption: str = "") -> None:
-        """Show a table and write it as CSV, Markdown and LaTeX.
+    def table(
+        self, number: int | str, frame: pd.DataFrame, caption: str = "", *, show: bool = True
+    ) -> None:
+        """Write a table as CSV, Markdown and LaTeX, and `show` it unless it is too long to read.
 
         `number` is the paper's (3 gives table_03), or a name for an extra table.
         """
@@ -171,8 +203,9 @@ class Study:
         files = {"csv": table.csv(), "md": table.markdown()}
         files["tex"] = Table(frame, caption).latex()  # LaTeX numbers its captions itself.
         self._exhibit(stem, title, caption, files, html=table.html())
-        text = f"{table.caption}\n{table.text()}"
-        self._show({"text/html": _captioned(title, caption) + table.html(), "text/plain": text})
+        if show:
+            text = f"{table.caption}\n{table.text()}"
+            self._show({"text/html": _captioned(title, caption) + table.html(), "text/plain": text})
 
     def effort_table(self, number: int, caption: str = "") -> None:
         """One of Walker & Miller's tables of computational effort, from this study's runs."""
@@ -181,8 +214,10 @@ class Study:
 
     def median_table(self, number: int, caption: str = "") -> None:
         """One of their tables of medians. Its cells join the scorecard."""
-        frame, note = walker_miller.median_table(number, self.runs)
-        self._results.scores[str(number)] = walker_miller.scores(number, self.runs)
+        cells = [cell for cell in setups.tabulated() if self.confirmed and self._ran(cell)]
+        large = {cell: confirmatory.read(plan.under(plan.PRIMARY, cell)) for cell in cells}
+        frame, note = walker_miller.median_table(number, self.runs, large)
+        self._results.scores[str(number)] = walker_miller.scores(number, self.runs, large)
         self.table(number, frame, f"{caption} {note}".strip())
 
     def figure(self, number: int | str, figure: Any, caption: str = "") -> None:
@@ -204,18 +239,34 @@ class Study:
         if title or caption:
             self._show({"text/html": _captioned(title, caption), "text/plain": caption})
 
-    def claim(self, number: int, claim: str, finding: Finding) -> None:
-        """Show the verdict on one of the paper's claims, and enter it in claims.csv."""
-        checks.whole_number("a claim's number", number, 1)
+    def judge(self, *numbers: int | str) -> None:
+        """Test some of the paper's claims as the plan lays down, and enter each with `claim`."""
+        known = verdicts.CLAIMS.get(self._results.paper, {})
+        for number in map(str, numbers):
+            checks.one_of("claim", number, known)
+            claim = known[number]
+            if not self.confirmed:
+                finding, more = verdicts.on_own_runs(claim, self.evidence())
+            else:
+                finding, more, data = verdicts.on_confirmatory_runs(claim)
+                if absent := [" ".join(map(str, c)) for c in data.used if not self._ran(c)]:
+                    finding, more = untested(absent[:1]), {}
+            self.claim(number, claim.statement, finding, title=claim.title, **more)
+
+    def claim(self, number: int | str, claim: str, finding: Finding, **more: Any) -> None:
+        """Show the verdict on a claim, such as 5 or "5a", and enter it in claims.csv."""
+        if not re.fullmatch(r"[1-9]\d*[ab]?", str(number)):
+            raise ValueError(f"a claim's number is like 5 or '5a', not {number!r}")
         finding = finding.only_if(not self.quick)
         verdict, test = finding.verdict, finding.test
         entry = {"claim": claim, "test": test, "evidence": finding.lines, "verdict": verdict}
-        self._results.claims[str(number)] = entry
+        self._results.claims[str(number)] = entry | {"parts": list(finding.numbers), **more}
         self._update()
+        basis = " ".join(filter(None, [f"{test}.", more.get("source"), more.get("robustness")]))
         items = "".join(f"<li>{escape(line)}</li>" for line in finding.lines)
         heading = _captioned(f"Claim {number}: {verdict}", claim)
-        page = f"{heading}<ul>{items}</ul><p><i>{escape(test)}.</i></p>"
-        text = f"Claim {number}: {verdict}. {claim}\n{finding.evidence}"
+        page = f"{heading}<ul>{items}</ul><p><i>{escape(basis)}</i></p>"
+        text = f"Claim {number}: {verdict}. {claim}\n{finding.evidence}\n{basis}"
         self._show({"text/html": page, "text/plain": text})
 
     def runs_of(self, *sections: str) -> dict[Name, pd.DataFrame]:
@@ -225,6 +276,7 @@ class Study:
         found: dict[Name, pd.DataFrame] = {}
         for section in sections:
             checks.one_of("finished section", section, by_name)
+            self._results.confirmed &= by_name[section].confirmed
             for label, entry in by_name[section].experiments.items():
                 name = entry["name"] if isinstance(entry["name"], str) else tuple(entry["name"])
                 records = by_name[section].records(folder, label)
@@ -243,6 +295,14 @@ class Study:
     def claims(self, *, whole_paper: bool = False) -> pd.DataFrame:
         """The rows of claims.csv for this notebook so far, or for the whole paper."""
         return claims_frame(self._sections(whole_paper))
+
+    def findings(self) -> dict[str, dict[str, Any]]:
+        """Each of the whole paper's claims by its number, with its effects under every reading."""
+        entries = claim_entries(self._sections(whole_paper=True))
+        return {entry["claim"].partition(".")[0]: entry for entry in entries}
+
+    def _ran(self, cell: setups.Cell) -> bool:
+        return self.as_published(*cell) is not None
 
     def _sections(self, whole_paper: bool) -> Iterable[Results]:
         return [*self._others()[1], self._results] if whole_paper else [self._results]

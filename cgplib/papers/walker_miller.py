@@ -70,9 +70,13 @@ def every_40th(evaluations: Any) -> Any:
     return np.ceil((evaluations - 1) / 160) * 160 + 1
 
 
+def as_looked_at(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs.assign(evaluations=every_40th(runs.evaluations))
+
+
 def effort(runs: pd.DataFrame) -> Estimate:
     """The effort as the paper seems to take it: over every 40th generation."""
-    return stats.effort(runs.assign(evaluations=every_40th(runs.evaluations)))
+    return stats.effort(as_looked_at(runs))
 
 
 STATISTICS = {  # Each takes many samples at once, a row each.

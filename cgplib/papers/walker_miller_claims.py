@@ -44,7 +44,7 @@ def hard_circuits(data: Evidence) -> Found:
     2,
     "Its lead grows with size",
     "ECGP's lead on circuits grows with their size.",
-    "The factor by which ECGP ÷ CGP changes from the smallest size to the largest, on a fitted line",
+    "The factor by which ECGP ÷ CGP changes from the least size to the most, on a fitted line",
 )
 def growing_lead(data: Evidence) -> Found:
     for kind, sizes in CIRCUITS.items():
@@ -184,7 +184,7 @@ def spread(data: Evidence) -> Found:
 def every_run(data: Evidence) -> Finding:
     counts = []
     for family in SIZES:
-        cells = (cell for cell in setups.tabulated() if cell[0] == family)
+        cells = setups.tabulated(family)
         runs = [run for cell in cells for run in data.runs(cell).head(PAPERS_RUNS).itertuples()]
         solved, longest = sum(run.solved for run in runs), max(run.evaluations for run in runs)
         text = f"{family}: {solved:,} of {len(runs):,} solved, the longest run {longest:,}"

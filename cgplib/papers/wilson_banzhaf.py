@@ -16,7 +16,10 @@ from cgplib.display import draw, shapes, style
 from cgplib.display.graph import graph_picture
 from cgplib.display.strip import strip_picture
 from cgplib.experiments.repeat import run_seeds
-from cgplib.papers.setups import variants as variants
+from cgplib.papers.confirmatory import plan, records
+from cgplib.papers.setups import variants
+from cgplib.papers.study import Study
+from cgplib.papers.wilson_banzhaf_claims import accuracy, error
 from cgplib.problems import Problem
 from cgplib.representations import Genotype, Representation
 
@@ -77,6 +80,21 @@ def quartiles(results: pd.DataFrame) -> pd.DataFrame:
     """The numbers behind a box plot."""
     names = {0: "Lowest", 0.25: "Q1", 0.5: "Median", 0.75: "Q3", 1: "Highest"}
     return results.quantile(list(names)).rename(index=names).T.rename_axis("Variant")
+
+
+def show_grid(study: Study, family: str) -> None:
+    """Each variant's mean result under each reading of the confirmatory study."""
+    if study.needs_plan("The table of other readings"):
+        result, what = (accuracy, "test accuracy") if family == "heart" else (error, "error")
+        rows = {}
+        for reading in plan.readings_of([(family, 0, variant) for variant in variants()]):
+            data = records.evidence(reading)
+            rows[reading] = {variant: result(data, variant).mean() for variant in variants()}
+            rows[reading] |= {"In which": getattr(plan.READINGS.get(reading), "says", "")}
+        table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("Reading")
+        study.table(
+            "readings", table, f"The mean {what} under each reading, in the confirmatory study."
+        )
 
 
 def listed(items: Iterable[object]) -> str:

@@ -6,7 +6,7 @@ Nothing here may change now, or the records would no longer be those of the plan
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -186,6 +186,12 @@ def under(reading: str, cell: Cell) -> Experiment:
     if reading == "3 genes" and len(cell) > 3:  # These have more than 50 nodes.
         changed = False
     return Experiment(reading if changed else PRIMARY, cell)
+
+
+def readings_of(cells: Collection[Cell]) -> list[str]:
+    """The primary reading, and each that changes any of these cells."""
+    every = (PRIMARY, *READINGS)
+    return [name for name in every if any(under(name, cell).reading == name for cell in cells)]
 
 
 def experiments() -> list[Experiment]:

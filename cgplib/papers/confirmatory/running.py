@@ -78,15 +78,15 @@ def run_batch(experiment: Experiment, runs: range, halt: threading.Event) -> Row
     settings, seeds = _prepared(experiment)
     rows: Rows = []
     for index in runs:
-        budget = settings | {"max_evaluations": experiment.cap(index)}
+        budget: dict[str, Any] = settings | {"max_evaluations": experiment.cap(index)}
         run = evolve(**budget, seed=seeds[index], progress=False, stop=halt)
         if halt.is_set() or run.stop_reason == "interrupted":
             return []
         if not rows and run.problem.verify(run.program) != (run.error, run.solved):
             raise RuntimeError(f"the plain interpreter disputes run {index} of {experiment.label}")
         outcome = {"solved": run.solved, "error": run.error, "evaluations": run.evaluations}
-        outcome["genes_crc"] = checksum(" ".join(map(str, run.genotype.genes.tolist())))
-        rows.append(outcome | measures(experiment.cell, run.problem, run.program))
+        genes = {"genes_crc": checksum(" ".join(map(str, run.genotype.genes.tolist())))}
+        rows.append(outcome | genes | measures(experiment.cell, run.problem, run.program))
     return rows
 
 

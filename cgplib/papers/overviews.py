@@ -1,0 +1,131 @@
+"""Pictures that sum up a replication: effects across readings, and where published numbers lie."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
+
+from cgplib.display import plots, style
+from cgplib.papers import claims
+from cgplib.papers.confirmatory.plan import PRIMARY
+
+LOOKS: dict[str, dict[str, Any]] = {  # Shapes as well as colours, to survive greyscale.
+    claims.REPRODUCED: {"color": style.BLUE, "marker": "o"},
+    claims.NOT_REPRODUCED: {"color": style.ORANGE, "marker": "s"},
+    claims.CONTRADICTED: {"color": style.RED, "marker": "X"},
+    claims.INCONCLUSIVE: {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
+}
+PUBLISHED: dict[str, Any] = {"color": style.INK, "marker": "D", "markerfacecolor": "none"}
+
+
+def effects_across_readings(entries: Mapping[str, Mapping[str, Any]]) -> Figure:
+    """A panel for each claim with effects, a row for each reading and a mark for each part."""
+    shown = {number: entry for number, entry in entries.items() if entry.get("parts")}
+    rows = 2 + max((len(entry.get("readings", {})) for entry in shown.values()), default=0)
+    size = (11, 0.5 + math.ceil(len(shown) / 3) * (0.9 + 0.24 * rows))
+    figure, axes = plots.panels(shown or ["none"], figsize=size)
+    for number, entry in shown.items():
+        _claim_panel(axes[number], f"{number}. {entry['title']}", entry)
+    looks = LOOKS | {"published": PUBLISHED}
+    marks = [Line2D([], [], linestyle="", label=name, **look) for name, look in looks.items()]
+    figure.legend(handles=marks, loc="outside upper center", ncols=len(marks))
+    return figure
+
+
+def _claim_panel(ax: Axes, title: str, entry: Mapping[str, Any]) -> None:
+    readings = {PRIMARY: entry, **entry.get("readings", {})}
+    first = entry["parts"][0]
+    printed = [part["published"] for part in entry["parts"] if part["published"] is not None]
+    if printed:
+        ax.plot(printed, -1 + _offsets(len(printed)), linestyle="", markersize=3, **PUBLISHED)
+    for row, judged in enumerate(readings.values()):
+        for y, part in zip(row + _offsets(len(judged["parts"])), judged["parts"], strict=True):
+            look, few = LOOKS[part["verdict"]], len(judged["parts"]) < 10
+            ax.plot(
+                np.array([part["low"], part["high"]], float),
+                [y, y],
+                "-",
+                color=look["color"],
+                lw=0.8,
+            )
+            ax.plot(
+                np.array(part["estimate"], float),
+                y,
+                linestyle="",
+                markersize=4 if few else 2,
+                **look,
+            )
+    ax.axvline(first["null"], color=style.INK, linewidth=0.8, linestyle="-")
+    ax.axvline(first["matters"], color=style.GREY, linewidth=0.8, linestyle=":")
+    _rows(ax, ["published"] * bool(printed) + list(readings), -bool(printed))
+    ax.set_title(title, fontsize=10, loc="right")
+    _numbered(ax, first["scale"] == "log")
+
+
+def percentiles(numbers: pd.DataFrame) -> Figure:
+    """Where the published numbers lie among ours: all together, and by family."""
+    figure, axes = plots.panels(["all", "by family"], figsize=(10, 4), width_ratios=[2, 3])
+    axes["all"].hist(numbers.percentile, range(0, 101, 5), color=style.PALE_BLUE, ec=style.BLUE)
+    axes["all"].axhline(len(numbers) / 20, color=style.INK, lw=1, ls="--", label="an exact replica")
+    axes["all"].set(xlabel="Percentile of the published number", ylabel="Numbers")
+    axes["all"].legend(loc="upper left")
+    ax, families = axes["by family"], list(dict.fromkeys(numbers.problem))
+    for k, kind in enumerate(("CGP", "ECGP")):
+        rows = numbers[numbers.method.str.startswith(kind)]
+        jitter = np.random.default_rng(0).uniform(-0.12, 0.12, len(rows))
+        y = rows.problem.map(families.index) + 0.36 * k - 0.18 + jitter
+        ax.plot(rows.percentile, y, style.MARKERS[k], color=style.PALETTE[k], ms=3.5, label=kind)
+    _rows(ax, families)
+    ax.set(xlabel="Percentile of the published number", xlim=(-2, 102))
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    return figure
+
+
+def ratios_across_readings(table: pd.DataFrame) -> Figure:
+    """A panel for each group of `placing.ratios_by_reading`."""
+    groups = dict(list(table.groupby("group", sort=False)))
+    figure, axes = plots.panels(groups, figsize=(11, 0.4 + 2.4 * math.ceil(len(groups) / 3)))
+    for name, rows in groups.items():
+        reach = [rows.ratio - rows.low, rows.high - rows.ratio]
+        axes[name].errorbar(rows.ratio, range(len(rows)), xerr=reach, fmt="o", lw=1, markersize=4)
+        axes[name].axvline(1, color=style.INK, linewidth=0.8, linestyle="-")
+        _rows(axes[name], list(rows.reading))
+        axes[name].set_title(name, fontsize=10, loc="right")
+        _numbered(axes[name], log=True)
+    figure.supxlabel("Our median ÷ published", fontsize=11)
+    return figure
+
+
+def _offsets(count: int) -> np.ndarray:
+    return (np.arange(count) + 0.5) / count * 0.8 - 0.4
+
+
+def _rows(ax: Axes, labels: list[str], first: int = 0) -> None:
+    rows = range(first, first + len(labels))
+    for row in rows[::2]:
+        ax.axhspan(row - 0.5, row + 0.5, color=style.PALE_GREY, linewidth=0, zorder=0)
+    ax.set_yticks(rows, labels, fontsize=9)
+    ax.set_ylim(rows.stop - 0.5, first - 0.5)
+    ax.tick_params(axis="y", length=0)
+
+
+def _numbered(ax: Axes, log: bool) -> None:
+    """A few plain numbers along the x axis."""
+    ax.xaxis.set_major_locator(MaxNLocator(4))
+    if log:
+        ax.set_xscale("log")
+        low, high = ax.get_xlim()
+        steps = (1.1, 1.25, 1.5, 2, 3, 5, 10, 100, 1e4, 1e8)
+        step = next(each for each in steps if math.log(high / low, each) < 5.5)
+        ax.xaxis.set_major_locator(FixedLocator([float(f"{step**k:.2g}") for k in range(-6, 7)]))
+        ax.xaxis.set_minor_locator(NullLocator())
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.tick_params(axis="x", labelsize=9)

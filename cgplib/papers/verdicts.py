@@ -1,0 +1,48 @@
+"""A paper's claim, judged on a notebook's own runs or on those of the confirmatory study."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from cgplib.papers import claims, walker_miller_claims, wilson_banzhaf_claims
+from cgplib.papers.claims import Finding
+from cgplib.papers.confirmatory import plan, records
+from cgplib.papers.evidence import Claim, Evidence
+
+CLAIMS = {
+    "walker_miller": walker_miller_claims.CLAIMS,
+    "wilson_banzhaf": wilson_banzhaf_claims.CLAIMS,
+}
+
+
+def on_own_runs(claim: Claim, data: Evidence) -> tuple[Finding, dict[str, Any]]:
+    finding = claim.judge(data)
+    tested = finding.verdict != claims.UNTESTED
+    return finding, {"source": f"From the runs made here, {_counted(data)}."} if tested else {}
+
+
+def on_confirmatory_runs(claim: Claim) -> tuple[Finding, dict[str, Any], Evidence]:
+    """The finding, what the other readings make of it, and the evidence that it used."""
+    data = records.evidence()
+    finding = claim.judge(data)
+    _, *readings = plan.readings_of(data.used)
+    others = {reading: claim.judge(records.evidence(reading)) for reading in readings}
+    tally = Counter(other.verdict for other in others.values())
+    same = tally.pop(finding.verdict, 0)
+    rest = ", ".join(f"{verdict} under {count}" for verdict, count in tally.items())
+    more = {
+        "source": f"From the confirmatory study, {_counted(data)}.",
+        "robustness": f"The same verdict under {same} of {len(others)} other readings"
+        + (f"; {rest}." if rest else "."),
+        "readings": {
+            reading: {"verdict": other.verdict, "parts": list(other.numbers)}
+            for reading, other in others.items()
+        },
+    }
+    return finding, more, data
+
+
+def _counted(data: Evidence) -> str:
+    fewest, most = min(data.used.values()), max(data.used.values())
+    return f"{fewest:,}" + f" to {most:,}" * (most > fewest) + " a cell"

@@ -7,18 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from cgplib.papers import report
+from cgplib.papers.claims import VERDICTS
 from cgplib.papers.site.chapters import Chapter, Exhibit
 
 PAPERS = ("walker_miller", "wilson_banzhaf")
 TITLES = {"": "To begin with", **report.TITLES, "classroom": "Lessons"}
-VERDICTS = (
-    "reproduced",
-    "partly reproduced",
-    "not reproduced",
-    "contradicted",
-    "inconclusive",
-    "untested",
-)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ def block_scorer(machine: State, loss: Kernel, early_exit: bool) -> Kernel:
 @kernel
 def _score(state: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]:
     error, solved = -np.inf, False
-    for block in range(state.machine.columns.shape[1]):
+    for block, _ in enumerate(state.machine.columns[0]):
         if state.early_exit and error > to_beat:
             return error, False
         run_block(state.machine, block)

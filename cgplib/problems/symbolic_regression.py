@@ -11,7 +11,7 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.accelerators import Shortcuts
-from cgplib.engine import Kernel, State, elementary, kernel, record
+from cgplib.engine import Fixed, Kernel, State, elementary, kernel, record
 from cgplib.engine.instructions import LANES, add_to_lanes
 from cgplib.engine.spans import aligned
 from cgplib.functions import function_set
@@ -64,7 +64,7 @@ class Regression(Problem):
             targets=targets,
             allowed=allowed,
             rows=len(self.y),
-            squared=self.loss == "squared",
+            squared=Fixed(self.loss == "squared"),
             losses=aligned(1, targets.shape[2], float)[0],
             sums=aligned(len(targets), LANES, float),
             so_far=record(misses=0),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,9 +10,10 @@ from hypothesis import strategies as st
 
 import cgplib as cgp
 from cgplib import problems
+from cgplib.engine import inline, kernel
 from cgplib.functions import FUNCTIONS
 from cgplib.interpreter import interpret
-from cgplib.program import Interface, Program
+from cgplib.program import Interface, Program, loops
 
 GATES = [name for name, function in FUNCTIONS.items() if function.kind == "boolean"]
 TWO_INPUT_GATES = [name for name in GATES if name != "mux"]
@@ -97,3 +99,14 @@ def test_a_chain_of_100_000_nodes_needs_no_recursion():
     chain = cgp.CGP(nodes=nodes).genotype(problem, [*genes.ravel(), nodes])
     assert chain.program([0, 1]).tolist() == [[1], [0]]
     assert cgp.Evolution(problem, start=chain).solved
+
+
+@pytest.mark.skipif(bool(numba.config.BOUNDSCHECK), reason="checks keep a loop from using vectors")
+@pytest.mark.parametrize("name", ["add", "sub", "mul", "div", "sqrt"])
+def test_a_loop_over_one_group_uses_vectors(name):
+    """Were it a little simpler, LLVM would unroll it first, and it would take twice as long."""
+    function = FUNCTIONS[name]
+    loop = kernel(loops._loop(function, inline(function.meaning), one_group=True), None)
+    slots = loops.registers(np.zeros(1, np.uint32), np.zeros(1, np.int64), loops.GROUP, 1.0)
+    (code,) = loop.compiled((slots._type, *loops.LOOP.args)).dispatcher.inspect_llvm().values()
+    assert " x double>" in code

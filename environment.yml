@@ -46,4 +46,5 @@ dependencies:
       - playwright>=1.45  # conda-forge's package of this name is not the Python one
       - import-linter>=2.18
       - pyslang>=12
+      - typst>=0.14  # conda-forge's package of this name is the command
       - -e .

@@ -32,7 +32,8 @@ class Side(NamedTuple):
     sameness: bool = False  # The effect is the size of a gap, which the claim keeps below `null`.
 
 
-FEWER = Side(0, -math.log(1.2), log=True)
+LEAST_FACTOR = 1.2  # The least ratio of evaluations that matters.
+FEWER = Side(0, -math.log(LEAST_FACTOR), log=True)
 MOST, SELDOM = Side(0.5, 0.55), Side(0.5, 0.45)
 
 
@@ -194,10 +195,15 @@ def better_overall(pairs: Pairs, label: str) -> Finding:
 
 def no_difference(pairs: Pairs, *, margin: float | None = None) -> Finding:
     """The runs are within a factor of 1.5 of each other, or their means within `margin`."""
+
+    def factor(pair: tuple[Sample, Sample]) -> Effect:
+        hidden = any(stats.median(each).bound for each in pair)  # Most runs might yet differ.
+        return Effect(math.nan, runs=min(map(len, pair))) if hidden else abs(effects.ratio(*pair))
+
     if margin is None:
         side = Side(math.log(1.5), 0, log=True, sameness=True)
         test = "The factor between them, by Gehan's test, is below 1.5"
-        return _each(test, pairs, lambda pair: abs(effects.ratio(*pair)), side)
+        return _each(test, pairs, factor, side)
     test, side = f"The means are within {margin:g}", Side(margin, 0, sameness=True)
     return _each(test, pairs, lambda p: abs(effects.mean(p[0]) - effects.mean(p[1])), side)
 

@@ -24,8 +24,9 @@ from cgplib import checks
 from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import cores, run_seeds
-from cgplib.papers import folders, pictures, report, site
-from cgplib.papers.confirmatory import plan, running
+from cgplib.experiments.statistics import PAPERS_RUNS
+from cgplib.papers import article, folders, pictures, report, setups, site
+from cgplib.papers.confirmatory import running
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
 from cgplib.papers.parameters import OWN_PARAMETERS
 from cgplib.papers.provenance import machine
@@ -87,6 +88,7 @@ def reproduce(
         failed = command.run_all(notebooks, jobs or cores(), scheduler)
     for written in filter(Results.read_all, {folder, *command.set_aside}):
         with _lock(written, "report"):
+            article.build(written, afresh=replace)
             site.build(written)
     if failed:
         raise NotebookError(f"{', '.join(failed)} failed; earlier results of these are untouched")
@@ -171,10 +173,9 @@ def _prerequisites(
 
 def _families(notebooks: list[Notebook]) -> list[str]:
     """The families of the confirmatory study that these notebooks are about."""
-    found = (Results.read(folders.committed(), notebook.section) for notebook in notebooks)
-    confirmed = [results for results in found if results and results.confirmed]
-    named = {entry["name"][0] for results in confirmed for entry in results.experiments.values()}
-    return [family for family in plan.PAPER_OF if family in named]
+    papers_own = (each for each in notebooks if each.parameters.get("runs") == PAPERS_RUNS)
+    sections = {notebook.section for notebook in papers_own}
+    return [family for family, homes in setups.SECTIONS.items() if sections.intersection(homes)]
 
 
 def _lock(folder: Path, part: str) -> FileLock:

@@ -26,6 +26,17 @@ SIZES = CIRCUITS | {
     "hiff": (8, 16, 32, 64, 128, 256),
 }
 NODES = dict.fromkeys(SIZES, 100) | {"parity": 50, "lawnmower": 50, "hiff": 50}  # Table II or text
+SECTIONS = {  # The notebooks that run each family.
+    "parity": ("walker_miller/05_method", "walker_miller/06_parity"),
+    "adder": ("walker_miller/07_adder",),
+    "multiplier": ("walker_miller/08_multiplier",),
+    "comparator": ("walker_miller/09_comparator",),
+    "polynomial": ("walker_miller/10_regression",),
+    "lawnmower": ("walker_miller/11_lawnmower",),
+    "hiff": ("walker_miller/12_hiff",),
+    "heart": ("wilson_banzhaf/05a_heart",),
+    "hat": ("wilson_banzhaf/05b_mexican_hat",),
+}
 ECGPS = ("ECGP-3", "ECGP-5", "ECGP-8")  # Regression and H-IFF have all three, the others one.
 ROUNDS = {"heart": 30_000, "hat": 1000}
 HAT_CONSTANTS = range(1, 10)

@@ -20,7 +20,6 @@ from cgplib.representations import PerGene, PointMutation
 
 SEED = 20270104
 PRIMARY = "primary"
-PAPER_OF = dict.fromkeys(SIZES, "walker_miller") | dict.fromkeys(setups.ROUNDS, "wilson_banzhaf")
 
 # Runs of a cell: of CGP and of ECGP under the primary reading, and of either under another.
 RUNS: dict[Cell, tuple[int, int, int]] = {

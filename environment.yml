@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - anywidget>=0.9.18
   - cloudpickle>=3
   - filelock>=3.15
   - ipywidgets>=8.1

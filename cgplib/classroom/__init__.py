@@ -1,6 +1,15 @@
 """What the lessons import: exercises that check themselves, and predictions to compare."""
 
 from cgplib.classroom import building, measuring  # noqa: F401 (they register the exercises)
-from cgplib.classroom.feedback import check, passed, progress, reveal
+from cgplib.classroom.feedback import (
+    Exercise,
+    Feedback,
+    check,
+    exercises,
+    judge,
+    passed,
+    progress,
+    reveal,
+)
 
-__all__ = ["check", "passed", "progress", "reveal"]
+__all__ = ["Exercise", "Feedback", "check", "exercises", "judge", "passed", "progress", "reveal"]

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from cgplib.classroom import examples
 from cgplib.classroom.feedback import call, exercise, expect, require
 from cgplib.papers.modules import calls
 from cgplib.problems.circuits import TruthTable, even_parity
@@ -47,7 +48,12 @@ def _samples(problem: TruthTable, representation: CGP) -> list[Genotype]:
 # Lesson 1: genotype and phenotype
 
 
-@exercise("1.1", "Look the gate up in the list of functions. Input a has address 0, and b has 1.")
+@exercise(
+    "1.1",
+    "node",
+    hint="Look the gate up in the list of functions. Input a has address 0, and b has 1.",
+    example=lambda: (examples.stairs(),),
+)
 def write_a_node(genes: Any, problem: TruthTable) -> str:
     require(np.shape(genes) == (3,), "A node is a list of three numbers.")
     names = [function.name for function in problem.interface.functions]
@@ -58,8 +64,10 @@ def write_a_node(genes: Any, problem: TruthTable) -> str:
 
 @exercise(
     "1.2",
-    "The last gene names the output's node. That node's second and third genes name two more "
+    "active",
+    hint="The last gene names the output's node. That node's second and third genes name two more "
     "addresses. Keep going until you reach the inputs.",
+    example=lambda: (examples.mystery(),),
 )
 def decode_by_hand(nodes: Any, genotype: Genotype) -> str:
     nodes, active = set(nodes), _active_nodes(genotype)
@@ -71,8 +79,10 @@ def decode_by_hand(nodes: Any, genotype: Genotype) -> str:
 
 @exercise(
     "1.3",
-    "The lamp should be on if at least one switch is up AND not both are. Two nodes already "
+    "change",
+    hint="The lamp should be on if at least one switch is up AND not both are. Two nodes already "
     "compute those halves. Node 2 has positions 0 to 2, node 3 has 3 to 5, and so on.",
+    example=lambda: (examples.attempt(), examples.stairs()),
 )
 def repair(change: Any, genotype: Genotype, problem: TruthTable) -> str:
     _require_solves(problem, _changed(genotype, change))
@@ -81,8 +91,10 @@ def repair(change: Any, genotype: Genotype, problem: TruthTable) -> str:
 
 @exercise(
     "1.4",
-    "One way is (a AND b) OR (c AND (a OR b)). There are three inputs now, so the first node has "
-    "address 3. End the list with the address of the output.",
+    "design",
+    hint="One way is (a AND b) OR (c AND (a OR b)). There are three inputs now, so the first node "
+    "has address 3. End the list with the address of the output.",
+    example=lambda: (examples.majority(),),
 )
 def design(genes: Any, problem: TruthTable) -> str:
     require(len(genes) >= 4 and len(genes) % 3 == 1, "Give three genes a node, then the output.")
@@ -93,8 +105,9 @@ def design(genes: Any, problem: TruthTable) -> str:
 
 @exercise(
     "1.5",
-    "Keep a list of addresses to visit, starting with genes[-1]. Pop one; if it is a node, note it "
-    "and add its two connections. Its genes start at 3 * (address - n_inputs).",
+    "active_nodes",
+    hint="Keep a list of addresses to visit, starting with genes[-1]. Pop one; if it is a node, "
+    "note it and add its two connections. Its genes start at 3 * (address - n_inputs).",
 )
 def decode_in_code(active_nodes: Callable) -> str:
     for inputs in (2, 3):
@@ -108,8 +121,11 @@ def decode_in_code(active_nodes: Callable) -> str:
 
 @exercise(
     "2.1",
-    "position // 3 is the number of nodes before this gene's, and position % 3 is 0 for a function "
-    "gene. The output gene has position 3 * NODES, so test for it first.",
+    "choices",
+    "problem",
+    "library",
+    hint="position // 3 is the number of nodes before this gene's, and position % 3 is 0 for a "
+    "function gene. The output gene has position 3 * NODES, so test for it first.",
 )
 def count_choices(choices: Callable, problem: TruthTable, representation: CGP) -> str:
     for position in range(3 * representation.nodes + 1):
@@ -119,7 +135,10 @@ def count_choices(choices: Callable, problem: TruthTable, representation: CGP) -
 
 @exercise(
     "2.2",
-    "Loop over range(0, 3 * NODES, 3). Take gate, a, b = genes[k : k + 3] and append "
+    "run",
+    "problem",
+    "library",
+    hint="Loop over range(0, 3 * NODES, 3). Take gate, a, b = genes[k : k + 3] and append "
     "GATES[gate](values[a], values[b]) to values. The last gene says which value to return.",
 )
 def run_a_row(run: Callable, problem: TruthTable, representation: CGP) -> str:
@@ -130,7 +149,13 @@ def run_a_row(run: Callable, problem: TruthTable, representation: CGP) -> str:
     return f"It agrees with the library on every row, for {TRIALS} random genotypes."
 
 
-@exercise("2.3", "Finish 2.2 first. Then count the rows of TABLE where run(genes, row) != wanted.")
+@exercise(
+    "2.3",
+    "error",
+    "problem",
+    "library",
+    hint="Finish 2.2 first. Then count the rows of TABLE where run(genes, row) != wanted.",
+)
 def score(error: Callable, problem: TruthTable, representation: CGP) -> str:
     for genotype in _samples(problem, representation):
         expect(error, (genotype.genes.tolist(),), int(problem.error(genotype.program)))
@@ -139,7 +164,11 @@ def score(error: Callable, problem: TruthTable, representation: CGP) -> str:
 
 @exercise(
     "2.4",
-    "Copy with child = list(parent). Then, MUTATIONS times, draw a position with "
+    "mutate",
+    "problem",
+    "library",
+    "MUTATIONS",
+    hint="Copy with child = list(parent). Then, MUTATIONS times, draw a position with "
     "random.randrange(len(child)) and give it the value random.randrange(choices(position)).",
 )
 def make_offspring(mutate: Callable, problem: TruthTable, representation: CGP, count: int) -> str:
@@ -160,8 +189,9 @@ def make_offspring(mutate: Callable, problem: TruthTable, representation: CGP, c
 
 @exercise(
     "2.5",
-    "errors.index(min(errors)) finds the first of the best, which favours the parent. "
-    "You want the last of the best: try a loop that compares with <=.",
+    "winner",
+    hint="errors.index(min(errors)) finds the first of the best, which favours the parent. You "
+    "want the last of the best: try a loop that compares with <=.",
 )
 def select(winner: Callable) -> str:
     for errors in map(list, product((1, 2, 3), repeat=5)):
@@ -178,8 +208,10 @@ def select(winner: Callable) -> str:
 
 @exercise(
     "3.2",
-    "Node 3 is inactive, so it can change for free. What would it have to compute for "
-    "(node 2 AND node 3) to be right? Prepare it first, then connect it.",
+    "changes",
+    hint="Node 3 is inactive, so it can change for free. What would it have to compute for (node 2"
+    " AND node 3) to be right? Prepare it first, then connect it.",
+    example=lambda: (examples.stuck(), examples.stairs()),
 )
 def two_steps(changes: Any, genotype: Genotype, problem: TruthTable) -> str:
     require(
@@ -195,7 +227,11 @@ def two_steps(changes: Any, genotype: Genotype, problem: TruthTable) -> str:
 # Lesson 4: modules
 
 
-@exercise("4.1", "How many blocks join 2 inputs? And 3? Each block has the same number of gates.")
+@exercise(
+    "4.1",
+    "gates_needed",
+    hint="How many blocks join 2 inputs? And 3? Each block has the same number of gates.",
+)
 def count_gates(gates_needed: Callable) -> str:
     for inputs in (2, 4, 6, 20):
         expect(gates_needed, (inputs,), 3 * (inputs - 1))
@@ -204,8 +240,10 @@ def count_gates(gates_needed: Callable) -> str:
 
 @exercise(
     "4.2",
-    "A block is three gates in a row: AND, NOR and the OR that joins them. Nodes count from 0 "
-    "here, not by address, and range(4, 7) means 4, 5 and 6.",
+    "span",
+    hint="A block is three gates in a row: AND, NOR and the OR that joins them. Nodes count from 0"
+    " here, not by address, and range(4, 7) means 4, 5 and 6.",
+    example=lambda: (examples.chain(), examples.ecgp()),
 )
 def compress_a_block(span: Any, genotype: Genotype, ecgp: ECGP) -> str:
     require(isinstance(span, range), "Give a range, such as range(2, 4).")
@@ -218,8 +256,10 @@ def compress_a_block(span: Any, genotype: Genotype, ecgp: ECGP) -> str:
 
 @exercise(
     "4.3",
-    "The inputs have addresses 0 to 5, so your first call has address 6. Feed each call the one "
-    "before it and one input that has not been used yet.",
+    "wiring",
+    hint="The inputs have addresses 0 to 5, so your first call has address 6. Feed each call the "
+    "one before it and one input that has not been used yet.",
+    example=lambda: (examples.calling, even_parity(6)),
 )
 def reuse_a_module(wiring: Any, build: Callable, problem: TruthTable) -> str:
     inputs = len(problem.interface.inputs)

@@ -3,7 +3,7 @@
 import math
 import reprlib
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from html import escape
@@ -19,9 +19,6 @@ LOOKS = {  # A sign and a colour.
     "not yet": ("✗", "#D55E00"),
     "not tried": ("✎", "#767676"),
 }
-# An exercise's judge takes the answer and what the question was about. It raises Wrong, or
-# returns what a correct answer shows. Beside it stands the hint.
-EXERCISES: dict[str, tuple[Callable[..., str], str]] = {}
 _latest: dict[str, str] = {}  # The status of each exercise in this kernel.
 
 
@@ -33,6 +30,22 @@ class Untried(Exception):
     """The answer is still the `...` that the lesson came with."""
 
 
+@dataclass(frozen=True)
+class Exercise:
+    number: str  # such as "2.4"
+    names: tuple[str, ...]  # the notebook's variables: the answer, then any settings that it uses
+    hint: str
+    example: Callable[[], tuple]  # the rest of what the question is about
+    test: Callable[..., str]  # takes all those, and raises Wrong or says what the answer shows
+
+    @property
+    def lesson(self) -> int:
+        return int(self.number.partition(".")[0])
+
+
+EXERCISES: dict[str, Exercise] = {}
+
+
 @dataclass(frozen=True, repr=False)
 class Feedback:
     number: str
@@ -40,8 +53,12 @@ class Feedback:
     message: str
     hint: str
 
-    def __bool__(self) -> bool:
+    @property
+    def passed(self) -> bool:
         return self.status == "correct"
+
+    def __bool__(self) -> bool:
+        return self.passed
 
     def __repr__(self) -> str:
         return f"{LOOKS[self.status][0]} Exercise {self.number}: {self.status}. {self.message}"
@@ -52,30 +69,49 @@ class Feedback:
         return f'<div style="{style}">{escape(repr(self))}{"" if self else hint}</div>'
 
 
-def exercise(number: str, hint: str) -> Callable[[Callable[..., str]], Callable[..., str]]:
-    def register(judge: Callable[..., str]) -> Callable[..., str]:
-        EXERCISES[number] = judge, hint
-        return judge
+def exercise(number: str, *names: str, hint: str, example: Callable[[], tuple] = tuple) -> Callable:
+    def register(test: Callable[..., str]) -> Callable[..., str]:
+        EXERCISES[number] = Exercise(number, names, hint, example, test)
+        return test
 
     return register
+
+
+def exercises() -> list[Exercise]:
+    """Every exercise, in the order of the lessons."""
+    return [EXERCISES[number] for number in sorted(EXERCISES)]
 
 
 def check(number: str, answer: Any, *subject: Any) -> Feedback:
     """Judge the answer to an exercise such as "1.2". `subject` is what the question was about."""
     checks.one_of("exercise", number, EXERCISES)
-    judge, hint = EXERCISES[number]
+    task = EXERCISES[number]
+    feedback = _feedback(task, answer, *(subject or task.example()))
+    _latest[number] = feedback.status
+    return feedback
+
+
+def judge(number: str, variables: Mapping[str, Any]) -> Feedback:
+    """For a marker: judge the answer among a notebook's variables, on the library's own example."""
+    checks.one_of("exercise", number, EXERCISES)
+    task = EXERCISES[number]
+    if missing := [name for name in task.names if name not in variables]:
+        return Feedback(number, "not tried", f"Nothing is named {missing[0]}.", task.hint)
+    return _feedback(task, *(variables[name] for name in task.names), *task.example())
+
+
+def _feedback(task: Exercise, answer: Any, *subject: Any) -> Feedback:
     try:
         if answer is ...:
             raise Untried
-        status, message = "correct", judge(answer, *subject)
+        status, message = "correct", task.test(answer, *subject)
     except Untried:
         status, message = "not tried", "Replace the ... and run the cell again."
     except Wrong as wrong:
         status, message = "not yet", str(wrong)
     except (TypeError, ValueError, LookupError, AttributeError) as error:
         status, message = "not yet", f"That answer cannot be used: {error}."
-    _latest[number] = status
-    return Feedback(number, status, message, hint)
+    return Feedback(task.number, status, message, task.hint)
 
 
 def passed(*numbers: str) -> bool:
@@ -85,7 +121,7 @@ def passed(*numbers: str) -> bool:
 
 def progress(lesson: int) -> None:
     """Print how the exercises of a lesson stand."""
-    numbers = sorted(number for number in EXERCISES if number.startswith(f"{lesson}."))
+    numbers = [task.number for task in exercises() if task.lesson == lesson]
     marks = "   ".join(f"{n} {LOOKS[_latest.get(n, 'not tried')][0]}" for n in numbers)
     print(f"{sum(map(passed, numbers))} of {len(numbers)} exercises done:   {marks}")
 

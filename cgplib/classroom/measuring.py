@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from cgplib.classroom import examples
 from cgplib.classroom.feedback import exercise, expect, require
 from cgplib.experiments import statistics as stats
 from cgplib.problems import Problem
+from cgplib.problems.circuits import even_parity
 from cgplib.representations import CGP
 
 SAMPLES = ([5, 1, 3], [4, 1, 2, 9], [10, 30, 20, 20, 9000], [7], [3, 3, 8, 1, 1, 20])
@@ -17,7 +19,11 @@ MAX_CHALLENGE_NODES = 2000  # keeps the race to a few seconds
 # Lesson 3: neutrality
 
 
-@exercise("3.1", "One mutation misses with chance 1 - active / total. All of them must miss.")
+@exercise(
+    "3.1",
+    "chance_silent",
+    hint="One mutation misses with chance 1 - active / total. All of them must miss.",
+)
 def miss_the_active_genes(chance_silent: Callable) -> str:
     for active, total, mutations in ((50, 100, 1), (50, 100, 2), (30, 150, 4), (0, 10, 3)):
         expect(chance_silent, (active, total, mutations), (1 - active / total) ** mutations)
@@ -26,8 +32,9 @@ def miss_the_active_genes(chance_silent: Callable) -> str:
 
 @exercise(
     "3.3",
-    "runs.solved & (runs.evaluations <= budget) is a column of True and False, and its .mean() is "
-    "the share of True. An unsolved run has evaluations too, but must not count.",
+    "solved_within",
+    hint="runs.solved & (runs.evaluations <= budget) is a column of True and False, and its "
+    ".mean() is the share of True. An unsolved run has evaluations too, but must not count.",
 )
 def read_a_success_curve(solved_within: Callable) -> str:
     import pandas as pd
@@ -38,7 +45,12 @@ def read_a_success_curve(solved_within: Callable) -> str:
     return "That is the height of a success curve at one budget."
 
 
-@exercise("3.4", "Which way does the left-hand plot point? Follow it.")
+@exercise(
+    "3.4",
+    "challenger",
+    hint="Which way does the left-hand plot point? Follow it.",
+    example=lambda: (CGP(nodes=25), even_parity(4)),
+)
 def win_a_race(challenger: Any, champion: CGP, problem: Problem) -> str:
     from cgplib.experiments.repeat import repeat
 
@@ -59,7 +71,11 @@ def win_a_race(challenger: Any, champion: CGP, problem: Problem) -> str:
 # Lesson 4: modules
 
 
-@exercise("4.4", "Each table has a column of evaluations, and each column has a .median().")
+@exercise(
+    "4.4",
+    "speed_up",
+    hint="Each table has a column of evaluations, and each column has a .median().",
+)
 def measure_a_speed_up(speed_up: Callable) -> str:
     import pandas as pd
 
@@ -72,7 +88,11 @@ def measure_a_speed_up(speed_up: Callable) -> str:
 # Lesson 5: comparing fairly
 
 
-@exercise("5.1", "Find np.median(numbers), then each number's distance from it, then their median.")
+@exercise(
+    "5.1",
+    "mad",
+    hint="Find np.median(numbers), then each number's distance from it, then their median.",
+)
 def measure_spread(mad: Callable) -> str:
     for numbers in SAMPLES:
         expect(mad, (numbers,), float(stats.mad(numbers)))
@@ -81,8 +101,9 @@ def measure_spread(mad: Callable) -> str:
 
 @exercise(
     "5.2",
-    "Loop over every x in a and every y in b. Score 1 if x < y and 0.5 if x == y, and divide by "
-    "the number of pairs.",
+    "chance_quicker",
+    hint="Loop over every x in a and every y in b. Score 1 if x < y and 0.5 if x == y, and divide "
+    "by the number of pairs.",
 )
 def measure_an_effect(chance_quicker: Callable) -> str:
     for a in SAMPLES:
@@ -93,8 +114,9 @@ def measure_an_effect(chance_quicker: Callable) -> str:
 
 @exercise(
     "5.3",
-    "All of R runs fail with chance (1 - success) ** R. Count R up from 1 until that is 0.01 or "
-    "less.",
+    "runs_needed",
+    hint="All of R runs fail with chance (1 - success) ** R. Count R up from 1 until that is 0.01 "
+    "or less.",
 )
 def count_restarts(runs_needed: Callable) -> str:
     for success in (0.5, 0.2, 0.02, 0.75, 0.995):
@@ -102,7 +124,12 @@ def count_restarts(runs_needed: Callable) -> str:
     return "Multiply by the evaluations that each run is allowed, and you have Koza's effort."
 
 
-@exercise("5.4", "Compare the two dictionaries line by line. Only the thing on trial may differ.")
+@exercise(
+    "5.4",
+    "fair",
+    hint="Compare the two dictionaries line by line. Only the thing on trial may differ.",
+    example=lambda: (examples.BASELINE, examples.RIGGED),
+)
 def make_it_fair(fair: Any, baseline: dict, rigged: dict) -> str:
     require(set(fair) == set(baseline), f"Give a dictionary with the keys {list(baseline)}.")
     require(fair["mutation"] == rigged["mutation"], "Keep the mutation rate: it is on trial.")

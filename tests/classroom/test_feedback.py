@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import cgplib as cgp
-from cgplib.classroom import check, passed, progress, reveal
+from cgplib.classroom import check, exercises, judge, passed, progress, reveal
 from cgplib.experiments.statistics import Estimate
 
 GATES = ["and", "nand", "or", "nor"]
@@ -104,3 +104,12 @@ def test_a_result_keeps_its_bound_beside_any_prediction(capsys):
         "Median: ≥12,346. You made no prediction.",
         "Share: 0.123. You predicted about ten.",
     ]
+
+
+def test_a_marker_judges_variables_on_the_librarys_example(capsys):
+    assert exercises()[2].number == "1.3" and exercises()[2].names == ("change",)
+    assert judge("1.3", {"change": (9, 0), "attempt": STUCK}).passed
+    assert judge("1.3", {}).status == "not tried"
+    assert judge("4.2", {"span": range(3, 6)})
+    assert judge("4.3", {"wiring": [(0, 1), (2, 3), (4, 5), (6, 7), (8, 9)]})
+    assert not capsys.readouterr().out

@@ -13,7 +13,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from cgplib import checks
 from cgplib.display.style import GREY, LINE_STYLES, MARKERS, PALETTE
@@ -23,6 +23,10 @@ from cgplib.experiments.statistics import Sample
 if TYPE_CHECKING:
     import pandas as pd
 
+BANDS = (  # For the caption of `against_size`.
+    f"Bands are 95% bootstrap intervals of the median, where there are {stats.FEWEST_RUNS} runs or "
+    "more and few are capped."
+)
 STATISTICS = {
     "median": (stats.median, "Median evaluations"),
     "effort": (stats.effort, "Computational effort"),
@@ -58,7 +62,8 @@ def success(
         used = stats.values(sample)
         times = np.sort(used[stats.values(sample, np.inf) < np.inf])
         shares = 100 * np.array([*range(len(times) + 1), len(times)]) / len(used)
-        x = [used.min(), *times, used.max()]
+        start = used.min() if np.ptp(used) else used.min() / 2  # A lone point would draw nothing.
+        x = [start, *times, used.max()]
         ax.step(x, shares, where="post", label=label, **_look(k, marker=""))
         if published and label in published:
             ax.plot(published[label], 50, **_hollow(k))
@@ -138,19 +143,23 @@ def against_size(
 ) -> Axes:
     """The "median" or "effort" of each `{size: sample}`.
 
-    A median has its 95% bootstrap interval. An effort is a minimum, for which that would mislead.
+    A median has its 95% bootstrap interval, if there are runs enough and caps leave it known.
+    An effort is a minimum, for which that would mislead.
     An arrow marks a value that caps leave as a bound, and points to where the truth lies.
     """
     checks.one_of("statistic", statistic, STATISTICS)
     estimate, ylabel = STATISTICS[statistic]
     ax = _axes(ax)
     for k, (label, points) in enumerate(series.items()):
-        look, sizes = _look(k), list(points)
-        centres = [estimate(sample) for sample in points.values()]
+        look, sizes = _look(k), sorted(points)
+        centres = [estimate(points[size]) for size in sizes]
         ax.plot(sizes, centres, label=label, **look)
         if statistic == "median":
-            ends = [stats.interval(stats.bootstrap(sample)) for sample in points.values()]
-            ax.fill_between(sizes, *np.transpose(ends), color=look["color"], alpha=0.15, lw=0)
+            ends = np.transpose([median_interval(points[size]) for size in sizes])
+            if len(sizes) > 1:
+                ax.fill_between(sizes, *ends, color=look["color"], alpha=0.15, lw=0)
+            else:
+                ax.plot(sizes * 2, ends, "-", color=look["color"], alpha=0.15, lw=12)
         for size, centre in zip(sizes, centres, strict=True):
             _mark_bound(ax, size, centre, centre.bound)
         if published and label in published:
@@ -158,8 +167,9 @@ def against_size(
             ax.plot(list(theirs), list(theirs.values()), **_hollow(k))
     if published:
         ax.plot([], [], label="published", **_hollow(0, color=GREY))
-    ticks = sorted({size for points in series.values() for size in points})
-    if len(ticks) > 2 and ticks[0] > 0 and np.array_equal(np.diff(ticks), ticks[:-1]):
+    drawn = [*series.values(), *((published or {}).get(label, {}) for label in series)]
+    ticks = sorted({size for points in drawn for size in points})
+    if len(ticks) > 2 and ticks[0] > 0 and not (np.log2(np.divide(ticks, ticks[0])) % 1).any():
         ax.set_xscale("log", base=2)  # The sizes double.
     ticks = ticks[:: -(-len(ticks) // 10)]
     ax.set_xticks(ticks, [f"{size:g}" for size in ticks])
@@ -167,6 +177,15 @@ def against_size(
     _logarithmic(ax, "y")
     _legend(ax)
     return ax
+
+
+def median_interval(sample: Sample) -> tuple[float, float]:
+    """The 95% bootstrap interval of the median. NaN with too few runs, or too many capped."""
+    if len(stats.values(sample)) >= stats.FEWEST_RUNS:
+        least, most = stats.bootstrap_limits(sample)
+        if (high := stats.interval(most)[1]) < np.inf:
+            return stats.interval(least)[0], high
+    return np.nan, np.nan
 
 
 def against_published(scorecard: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -182,7 +201,8 @@ def against_published(scorecard: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.plot(rows.published, rows.ours, label=problem, **_look(k, linestyle=""))
     differing = scorecard[scorecard.verdict == "differs"]
     ring = _hollow(0, color="black", markerfacecolor="none", markersize=12, markeredgewidth=0.8)
-    ax.plot(differing.published, differing.ours, label="differs", **ring)
+    if len(differing):
+        ax.plot(differing.published, differing.ours, label="differs", **ring)
     for row in scorecard[scorecard.verdict == "capped"].itertuples():
         _mark_bound(ax, row.published, row.ours, "≥")
     ax.set(xlabel="Published median evaluations", ylabel="Our median evaluations")
@@ -218,7 +238,9 @@ def _logarithmic(ax: Axes, name: str) -> None:
     ax.set(**{f"{name}scale": "log"})
     axis = ax.xaxis if name == "x" else ax.yaxis
     low, high = axis.get_view_interval()
-    if high < 100 * low:
+    if high < 2 * low:
+        axis.set_major_locator(MaxNLocator(4))
+    elif high < 100 * low:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high > 10 * low else (1, 2, 3, 5, 7)))
     axis.set_major_formatter(EngFormatter(sep="") if low >= 1 else "{x:g}")
     axis.set_minor_formatter(NullFormatter())

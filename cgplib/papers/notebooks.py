@@ -16,7 +16,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 
 from cgplib.papers import folders
 from cgplib.papers.parameters import assignments
-from cgplib.papers.study import STATUS
+from cgplib.papers.presenting import STATUS
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 PROGRESS_BAR = re.compile(r"\[\d+:\d\d(<[\d:?]+)?, +[\d.?]+ ?[\w ]+/\w+[],]")  # As tqdm prints it.

@@ -16,6 +16,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 from cgplib.display import plots, style
 from cgplib.papers import claims
 from cgplib.papers.confirmatory.plan import PRIMARY
+from cgplib.papers.study import Study
 
 LOOKS: dict[str, dict[str, Any]] = {  # Shapes as well as colours, to survive greyscale.
     claims.REPRODUCED: {"color": style.BLUE, "marker": "o"},
@@ -26,12 +27,41 @@ LOOKS: dict[str, dict[str, Any]] = {  # Shapes as well as colours, to survive gr
 PUBLISHED: dict[str, Any] = {"color": style.INK, "marker": "D", "markerfacecolor": "none"}
 
 
+def show_effects(study: Study) -> None:
+    """The picture of the whole paper's claims, if any of them has an effect to show."""
+    entries = study.findings()
+    shown = _with_estimates(entries)
+    if not study.applies(shown, "With these settings no claim has an effect to draw."):
+        return
+    caption = "Each claim's effects with their 95% intervals"
+    if any("readings" in entry for entry in shown.values()):
+        caption += ", under each reading that bears on it"
+    caption += (
+        ". The solid line is no effect, and the dotted one the least that matters, on the claimed "
+        "side."
+    )
+    parts = [part for entry in shown.values() for part in entry["parts"]]
+    if any(None in (part["estimate"], part["low"], part["high"]) for part in parts):
+        caption += " What caps or too few runs leave unknown is not drawn."
+    study.figure("effects", effects_across_readings(entries), caption)
+
+
+def _with_estimates(entries: Mapping[str, Mapping[str, Any]]) -> dict[str, Mapping[str, Any]]:
+    return {
+        number: entry
+        for number, entry in entries.items()
+        if any(part["estimate"] is not None for part in entry.get("parts", ()))
+    }
+
+
 def effects_across_readings(entries: Mapping[str, Mapping[str, Any]]) -> Figure:
     """A panel for each claim with effects, a row for each reading and a mark for each part."""
-    shown = {number: entry for number, entry in entries.items() if entry.get("parts")}
+    shown = _with_estimates(entries)
+    if not shown:
+        raise ValueError("none of these claims has an effect to draw")
     rows = 2 + max((len(entry.get("readings", {})) for entry in shown.values()), default=0)
-    size = (11, 0.5 + math.ceil(len(shown) / 3) * (0.9 + 0.24 * rows))
-    figure, axes = plots.panels(shown or ["none"], figsize=size)
+    size = (11 if len(shown) > 1 else 8, 0.5 + math.ceil(len(shown) / 3) * (0.9 + 0.24 * rows))
+    figure, axes = plots.panels(shown, figsize=size)
     for number, entry in shown.items():
         _claim_panel(axes[number], f"{number}. {entry['title']}", entry)
     looks = LOOKS | {"published": PUBLISHED}
@@ -41,7 +71,10 @@ def effects_across_readings(entries: Mapping[str, Mapping[str, Any]]) -> Figure:
 
 
 def _claim_panel(ax: Axes, title: str, entry: Mapping[str, Any]) -> None:
-    readings = {PRIMARY: entry, **entry.get("readings", {})}
+    readings = {
+        PRIMARY if "readings" in entry else "these runs": entry,
+        **entry.get("readings", {}),
+    }
     first = entry["parts"][0]
     printed = [part["published"] for part in entry["parts"] if part["published"] is not None]
     if printed:
@@ -71,7 +104,11 @@ def _claim_panel(ax: Axes, title: str, entry: Mapping[str, Any]) -> None:
 
 
 def percentiles(numbers: pd.DataFrame) -> Figure:
-    """Where the published numbers lie among ours: all together, and by family."""
+    """Where the published numbers lie among ours: all together, and by family.
+
+    A number whose place caps hide is left out.
+    """
+    numbers = numbers.query("verdict != 'capped'")
     figure, axes = plots.panels(["all", "by family"], figsize=(10, 4), width_ratios=[2, 3])
     axes["all"].hist(numbers.percentile, range(0, 101, 5), color=style.PALE_BLUE, ec=style.BLUE)
     axes["all"].axhline(len(numbers) / 20, color=style.INK, lw=1, ls="--", label="an exact replica")

@@ -59,7 +59,7 @@ def ratios(numbers: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """
     numbers = numbers.assign(kind=numbers.method.str.replace(r"-\d+", "", regex=True))
     table = []
-    for group, rows in numbers.query("verdict != 'capped'").groupby(by, sort=False):
+    for group, rows in numbers.query("verdict != 'capped' and ratio > 0").groupby(by, sort=False):
         logs = zip(np.log(rows.ratio), Z * rows.error, strict=True)
         mean = pooled(Effect(centre, centre - reach, centre + reach) for centre, reach in logs)
         ends = np.exp([mean.estimate, mean.low, mean.high]).round(4)

@@ -78,5 +78,6 @@ def tally(cards: pd.DataFrame, by: list[Any]) -> pd.DataFrame:
             "Within a factor of 2": known.ratio.between(0.5, 2).sum(),
             "Ratio": Estimate(np.exp(np.log(rows.ratio).mean()), "≥" * (len(known) < len(rows))),
         }
-    index = pd.Index(group if len(by) > 1 else group[0] for group in table)
+    index = pd.MultiIndex.from_tuples(list(table), names=by)
+    index = index if len(by) > 1 else index.get_level_values(0)
     return pd.DataFrame(list(table.values()), index, dtype=object)

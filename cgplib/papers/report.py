@@ -62,11 +62,11 @@ def headline(scorecard: pd.DataFrame) -> str:
         return ""
     known = scorecard[scorecard.verdict.isin(["agrees", "differs"])]
     if known.empty:
-        return "These runs are too few, or too short, to judge the published medians."
+        return "These runs are too few, too short or too unlike the paper's to judge its medians."
     text = (
         f"{(known.verdict == 'agrees').sum()} of {len(scorecard)} published medians agree with our "
         f"runs. Ours are {np.exp(np.log(known.ratio).mean()):.2f} times the published ones "
         f"(geometric mean), and {known.ratio.between(0.5, 2).sum()} lie within a factor of 2."
     )
     unknown = len(scorecard) - len(known)
-    return text + f" Capped or too few runs leave {unknown} unknown." * bool(unknown)
+    return text + f" Caps, too few runs or other settings leave {unknown} unknown." * bool(unknown)

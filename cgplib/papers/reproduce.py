@@ -23,16 +23,15 @@ from tqdm import tqdm
 from cgplib import checks
 from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
-from cgplib.experiments.repeat import cores, run_seeds
+from cgplib.experiments.repeat import cores
 from cgplib.experiments.statistics import PAPERS_RUNS
 from cgplib.papers import article, folders, pictures, report, setups, site
 from cgplib.papers.confirmatory import running
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
-from cgplib.papers.parameters import OWN_PARAMETERS
+from cgplib.papers.parameters import OWN_PARAMETERS, QUICK_RUNS, settled
 from cgplib.papers.provenance import machine
 from cgplib.papers.publishing import compare, publish
 from cgplib.papers.results import Results, slug
-from cgplib.papers.study import QUICK_RUNS
 from cgplib.papers.tally import Tally
 from cgplib.writing import check_writable, write_whole
 
@@ -66,6 +65,7 @@ def reproduce(
     if overrides and any(results.full for results in Results.read_all(folder)):
         raise ValueError(f"{folder} holds full results, which other settings never replace")
     notebooks += _prerequisites(notebooks, folder, overrides)
+    _checked(overrides, notebooks)  # They must suit those too.
     if scheduler:
         cluster.connect(scheduler).close()
     check_writable(folders.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
@@ -136,13 +136,17 @@ def default_folder(overrides: dict[str, Any]) -> Path:
 
 
 def _checked(overrides: dict[str, Any], notebooks: list[Notebook]) -> dict[str, Any]:
-    """Refuse bad parameters, and drop those that only repeat what the notebooks say."""
+    """Put parameters right or refuse them, and drop those that only repeat the notebooks' own."""
     known = {"quick", "runs", "seed"}.union(*(notebook.parameters for notebook in notebooks))
     for name in overrides:
         if name in OWN_PARAMETERS:
             raise ValueError(f"{name} is set by the command, not by --parameter")
         checks.one_of("parameter", name, sorted(known))
-    run_seeds(overrides.get("seed", 1), overrides.get("runs", 1))
+    given, overrides = overrides, dict(overrides)
+    for notebook in notebooks:
+        own = {"quick": False, "runs": 1, "seed": 1} | notebook.parameters
+        settings = settled(notebook.section, own, given)
+        overrides |= {name: settings[name] for name in given if name in own}
     if overrides.get("quick") and overrides.get("runs", 1) > QUICK_RUNS:
         raise ValueError(f"--quick makes at most {QUICK_RUNS} runs: leave out --quick or --runs")
 

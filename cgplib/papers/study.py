@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import base64
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
@@ -17,18 +16,26 @@ from cgplib import checks
 from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import run_seeds
-from cgplib.papers import experiment, folders, pictures, setups, verdicts, walker_miller
+from cgplib.papers import experiment, folders, setups, verdicts, walker_miller
 from cgplib.papers.claims import Finding, untested
 from cgplib.papers.confirmatory import plan
 from cgplib.papers.confirmatory import records as confirmatory
 from cgplib.papers.evidence import Evidence
 from cgplib.papers.measures import has_measures, measures
-from cgplib.papers.parameters import OWN_PARAMETERS, check_injected, declared
+from cgplib.papers.parameters import (
+    OWN_PARAMETERS,
+    QUICK_EVALUATIONS,
+    QUICK_RUNS,
+    SettingError,
+    check_injected,
+    declared,
+    settled,
+)
+from cgplib.papers.presenting import Presenter, captioned
 from cgplib.papers.provenance import machine
 from cgplib.papers.report import claim_entries, claims_frame, scorecard_frame
 from cgplib.papers.results import OUTCOME, Name, Results, digest, slug
-from cgplib.papers.tables import Table
-from cgplib.writing import check_writable, write_together
+from cgplib.writing import check_writable
 
 DEFAULTS = {
     "runs": 50,
@@ -39,16 +46,16 @@ DEFAULTS = {
     "scheduler": None,
     "out": None,
 }
-QUICK_RUNS, QUICK_EVALUATIONS = 5, 20_000
-STATUS = {"cgplib": "status"}  # Marks the one output that says how the runs were obtained.
 
 
-class Study:
+class Study(Presenter):
     """The runs, tables, figures and claims of one notebook, such as "walker_miller/06_parity".
 
     Its settings are those in DEFAULTS. They come from `parameters`, the notebook's `globals()`, or
-    from keywords. With `recompute=False`, an experiment whose settings match the committed records
-    is read from them; any other runs. Files are written only if `out` names a folder.
+    from keywords. It checks all the notebook's parameters and puts them right in place, so that
+    "[4, 3]" becomes [3, 4]. With `recompute=False`, an experiment whose settings match the
+    committed records is read from them; any other runs. Files are written only if `out` names a
+    folder.
 
     With a paper's own settings, verdicts come from the confirmatory study; with any others, from
     the runs made here.
@@ -61,38 +68,35 @@ class Study:
 
         for name in keywords:
             checks.one_of("setting", name, DEFAULTS)
-        given: dict[str, Any] = {**DEFAULTS, **(parameters or {}), **keywords}
-        runs, seed, recompute, quick, jobs, scheduler, out = (given[name] for name in DEFAULTS)
-        self._shell = get_ipython()
-        check_injected(self._shell.user_ns.get("In", []) if self._shell else [])
         if not re.fullmatch(r"\w+/\w+", section):
             raise ValueError(f"a section is named like 'walker_miller/06_parity', not {section!r}")
-        run_seeds(seed, runs)  # Refuses bad ones.
-        checks.whole_number("seed", seed, 0)
-        for name, flag in (("recompute", recompute), ("quick", quick)):
-            if flag not in (True, False):
-                raise TypeError(f"{name} must be True or False, not {flag!r}")
-        self.out = Path(out) if out else None
-        if self.out:
-            there = Results.read(self.out, section)
+        shell = get_ipython()
+        check_injected(shell.user_ns.get("In", []) if shell else [])
+        own = declared(folders.home() / "notebooks" / f"{section}.ipynb") | DEFAULTS
+        given = settled(section, own, {**(parameters or {}), **keywords})
+        runs, seed, recompute, quick, jobs, scheduler, out = (given[name] for name in DEFAULTS)
+        if out := Path(out) if out else None:
+            there = Results.read(out, section)
             if there and there.full:
-                raise ValueError(
+                raise SettingError(
                     f"{out} holds the full results of {section}, which only `cgplib reproduce` "
                     "replaces: set out to another folder"
                 )
-            check_writable(self.out, "results")
+            check_writable(out, "results")
         self.seed, self.jobs, self.recompute, self.quick = seed, jobs, recompute, quick
         self.runs: dict[Name, pd.DataFrame] = {}
         self._count = self._limited(runs)
-        self._results = Results(section, {"runs": self._count, "seed": seed, "quick": bool(quick)})
-        own = declared(folders.home() / "notebooks" / f"{section}.ipynb") | DEFAULTS
-        as_declared = all(given.get(k, v) == v for k, v in own.items() if k not in OWN_PARAMETERS)
+        if isinstance(parameters, dict):
+            made = given | {"runs": self._count}
+            parameters.update({name: made[name] for name in made if name in parameters})
+        results = Results(section, {"runs": self._count, "seed": seed, "quick": quick})
+        super().__init__(results, out, shell)
+        as_declared = all(given[k] == v for k, v in own.items() if k not in OWN_PARAMETERS)
         self._results.confirmed = as_declared and self._results.paper in verdicts.CLAIMS
         self._results.machine = machine() if self.out else {}
         self._known: dict[Name, tuple[dict[str, Any], pd.DataFrame]] = {}  # With `runs_of`'s.
         self._committed = Results.read(folders.committed(), section) or Results(section)
         self._client = cluster.connect(scheduler) if scheduler else None
-        self._status: Any = None
         self._update()
 
     def repeat(
@@ -156,13 +160,9 @@ class Study:
 
     def as_published(self, *name: Any) -> pd.DataFrame | None:
         """The runs of one of the papers' cells; None unless it ran with their settings."""
-        if name not in self._known:
+        if not self._ran(name):
             return None
-        entry, runs = self._known[name]
-        cap = ast.literal_eval(entry["max_evaluations"])  # The tests allow for any cap.
-        settings = setups.settings(*name) | {"max_evaluations": cap}
-        if fingerprint(settings) != entry["key"]:
-            return None
+        runs, settings = self._known[name][1], self._papers_settings(name)
         return runs if "program" in runs else experiment.with_programs(runs, settings, False)
 
     @property
@@ -172,9 +172,19 @@ class Study:
 
     def needs_plan(self, what: str) -> bool:
         """Whether `what`, which shows the confirmatory study, applies. If not, it says so."""
-        if not self.confirmed:
-            self._show({"text/plain": f"{what} applies only with the paper's own settings."})
-        return self.confirmed
+        return self.applies(self.confirmed, f"{what} applies only with the paper's own settings.")
+
+    @property
+    def caveat(self) -> str:
+        """To end a caption that sets our runs beside the paper's: how they differ, if they do."""
+        lengths = {
+            f"{cell[0]} has {nodes[1]} nodes, not {setups.NODES[cell[0]]}"
+            if (nodes := re.search(r"nodes=(\d+)", self._known[cell][0]["representation"]))
+            and int(nodes[1]) != setups.NODES[cell[0]]
+            else f"{cell[0]} has others": None
+            for cell in self._unlike_the_paper()
+        }
+        return f" Our runs do not have the paper's settings: {'; '.join(lengths)}." * bool(lengths)
 
     def evidence(self) -> Evidence:
         """The runs that verdicts rest on."""
@@ -191,53 +201,22 @@ class Study:
         """ECGP's runs and CGP's on one problem, each `as_published`."""
         return self.as_published(problem, size, ecgp), self.as_published(problem, size, "CGP")
 
-    def table(
-        self, number: int | str, frame: pd.DataFrame, caption: str = "", *, show: bool = True
-    ) -> None:
-        """Write a table as CSV, Markdown and LaTeX, and `show` it unless it is too long to read.
-
-        `number` is the paper's (3 gives table_03), or a name for an extra table.
-        """
-        stem, title = self._naming("table", number)
-        table = Table(frame, f"{title}. {caption}" if title else caption)
-        files = {"csv": table.csv(), "md": table.markdown()}
-        files["tex"] = Table(frame, caption).latex()  # LaTeX numbers its captions itself.
-        self._exhibit(stem, title, caption, files, html=table.html())
-        if show:
-            text = f"{table.caption}\n{table.text()}"
-            self._show({"text/html": _captioned(title, caption) + table.html(), "text/plain": text})
-
     def effort_table(self, number: int, caption: str = "") -> None:
         """One of Walker & Miller's tables of computational effort, from this study's runs."""
         frame, note = walker_miller.effort_table(number, self.runs)
-        self.table(number, frame, f"{caption} {note}".strip())
+        self.table(number, frame, f"{caption} {note}{self.caveat}".strip())
 
     def median_table(self, number: int, caption: str = "") -> None:
-        """One of their tables of medians. Its cells join the scorecard."""
+        """One of their tables of medians. Its cells join the scorecard.
+
+        Those that ran with other settings than the paper's are "untested".
+        """
         cells = [cell for cell in setups.tabulated() if self.confirmed and self._ran(cell)]
         large = {cell: confirmatory.read(plan.under(plan.PRIMARY, cell)) for cell in cells}
-        frame, note = walker_miller.median_table(number, self.runs, large)
-        self._results.scores[str(number)] = walker_miller.scores(number, self.runs, large)
-        self.table(number, frame, f"{caption} {note}".strip())
-
-    def figure(self, number: int | str, figure: Any, caption: str = "") -> None:
-        """Show a matplotlib figure (or axes, or a seaborn grid) and write it as PNG and PDF."""
-        import matplotlib.pyplot as plt
-
-        stem, title = self._naming("figure", number)
-        figure = getattr(figure, "figure", figure)
-        files, key = {}, ""
-        if self.out:
-            key = pictures.data_key(figure)
-            files = pictures.earlier(self.out, self._results.section, stem, key) or {
-                kind: pictures.rendered(figure, kind, 200) for kind in ("png", "pdf")
-            }
-        self._exhibit(stem, title, caption, files, data=key)
-        picture = base64.b64encode(pictures.rendered(figure, "png", 100)).decode()
-        plt.close(figure)
-        self._show({"image/png": picture, "text/plain": title or stem})
-        if title or caption:
-            self._show({"text/html": _captioned(title, caption), "text/plain": caption})
+        unlike = self._unlike_the_paper()
+        frame, note = walker_miller.median_table(number, self.runs, large, unlike)
+        self._results.scores[str(number)] = walker_miller.scores(number, self.runs, large, unlike)
+        self.table(number, frame, f"{caption} {note}{self.caveat}".strip())
 
     def judge(self, *numbers: int | str) -> None:
         """Test some of the paper's claims as the plan lays down, and enter each with `claim`."""
@@ -264,7 +243,7 @@ class Study:
         self._update()
         basis = " ".join(filter(None, [f"{test}.", more.get("source"), more.get("robustness")]))
         items = "".join(f"<li>{escape(line)}</li>" for line in finding.lines)
-        heading = _captioned(f"Claim {number}: {verdict}", claim)
+        heading = captioned(f"Claim {number}: {verdict}", claim)
         page = f"{heading}<ul>{items}</ul><p><i>{escape(basis)}</i></p>"
         text = f"Claim {number}: {verdict}. {claim}\n{finding.evidence}\n{basis}"
         self._show({"text/html": page, "text/plain": text})
@@ -302,7 +281,16 @@ class Study:
         return {entry["claim"].partition(".")[0]: entry for entry in entries}
 
     def _ran(self, cell: setups.Cell) -> bool:
-        return self.as_published(*cell) is not None
+        known = self._known.get(cell)
+        return known is not None and known[0]["key"] == fingerprint(self._papers_settings(cell))
+
+    def _papers_settings(self, cell: setups.Cell) -> dict[str, Any]:
+        """With the cap that the cell had here, as the tests allow for any."""
+        cap = ast.literal_eval(self._known[cell][0]["max_evaluations"])
+        return setups.settings(*cell) | {"max_evaluations": cap}
+
+    def _unlike_the_paper(self) -> list[setups.Cell]:
+        return [cell for cell in setups.tabulated() if cell in self._known and not self._ran(cell)]
 
     def _sections(self, whole_paper: bool) -> Iterable[Results]:
         return [*self._others()[1], self._results] if whole_paper else [self._results]
@@ -317,7 +305,7 @@ class Study:
             if any(results.experiments for results in others):
                 return folder, others
         flags = f"--runs {self._count} --seed {self.seed}" + " --quick" * self.quick
-        raise ValueError(f"no results to draw on yet: run `cgplib reproduce {own.paper} {flags}`")
+        raise SettingError(f"no results to draw on yet: run `cgplib reproduce {own.paper} {flags}`")
 
     def _limited(self, runs: int) -> int:
         return min(runs, QUICK_RUNS) if self.quick else runs
@@ -327,61 +315,3 @@ class Study:
             return None
         records = self._committed.records(folders.committed(), label)
         return records if records is not None and records.seed.tolist() == seeds else None
-
-    def _naming(self, kind: str, number: int | str) -> tuple[str, str]:
-        """A file stem and a title. An extra is filed under its notebook, and has no title."""
-        if isinstance(number, str):
-            return f"{self._results.section.partition('/')[2]}_{slug(number)}", ""
-        roman = kind == "table" and self._results.paper == "walker_miller"
-        shown = walker_miller.NUMERALS[number - 1] if roman else number
-        return f"{kind}_{number:02}", f"{kind.title()} {shown}"
-
-    def _exhibit(
-        self, stem: str, title: str, caption: str, formats: dict[str, Any], **content: str
-    ) -> None:
-        files = {f"{self._results.paper}/{stem}.{kind}": data for kind, data in formats.items()}
-        entry = {"title": title, "caption": caption, "files": list(files), "html": "", **content}
-        self._results.exhibits[f"{stem} {'table' if entry['html'] else 'figure'}"] = entry
-        self._update(files)
-
-    def _update(self, files: dict[str, Any] | None = None) -> None:
-        """Write what is new, and bring the status line up to date."""
-        if self.out:
-            files = {**(files or {}), self._results.path: self._results.text()}
-            write_together({self.out / name: content for name, content in files.items()})
-        entries = self._results.experiments.values()
-        read = sum(entry["read"] for entry in entries)
-        text = f"Seed {self.seed}."
-        if self.quick:
-            text += (
-                f" A quick look, no replication: at most {QUICK_RUNS} runs "
-                f"of {QUICK_EVALUATIONS:,} evaluations."
-            )
-        if entries:
-            text += (
-                f" Experiments: {len(entries) - read} computed, {read} read from the committed "
-                f"records; {sum(entry['runs'] for entry in entries):,} runs in all."
-            )
-        if solved := sum(entry["solved"] for entry in entries):
-            text += f" The plain interpreter confirmed all {solved:,} solutions."
-        if self._shell:
-            from IPython.display import display
-
-            bundle = {"text/html": f"<i>{text}</i>", "text/plain": text}
-            if self._status is None:
-                self._status = display(bundle, raw=True, metadata=STATUS, display_id=True)
-            else:
-                self._status.update(bundle, raw=True, metadata=STATUS)
-
-    def _show(self, bundle: dict[str, str]) -> None:
-        if self._shell:
-            from IPython.display import display
-
-            display(bundle, raw=True)
-        else:
-            print(bundle["text/plain"])
-
-
-def _captioned(title: str, caption: str) -> str:
-    bold = f"<b>{escape(title)}.</b> " if title else ""
-    return f"<p>{bold}{escape(caption)}</p>"

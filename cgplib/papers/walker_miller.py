@@ -6,7 +6,8 @@ Runs are found by name: `(problem, size, method)`, such as `("parity", 6, "ECGP-
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from cgplib.experiments import statistics as stats
-from cgplib.experiments.statistics import PAPERS_RUNS, Estimate
+from cgplib.experiments.statistics import FEWEST_RUNS, PAPERS_RUNS, Estimate
 
 NUMERALS = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI".split()  # noqa: SIM905
 SIZE_NAMES = {"polynomial": "Degree", "lawnmower": "Squares"}  # The others count bits.
@@ -134,14 +135,17 @@ def effort_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
 
 
 def median_table(
-    table: int | str, runs: Runs, large: Runs | None = None
+    table: int | str, runs: Runs, large: Runs | None = None, unlike: Collection[Any] = ()
 ) -> tuple[pd.DataFrame, str]:
     """A table of median, MAD, IQR and U, and the note that explains it.
 
-    The verdicts come from the `large` sample of a cell, where it has one.
+    The verdicts come from the `large` sample of a cell, where it has one. Cells that ran with
+    settings `unlike` the paper's are untested.
     """
     numbers = _published(table, "median")
-    verdicts = {(row["size"], row["method"]): row["verdict"] for row in scores(table, runs, large)}
+    scored = scores(table, runs, large, unlike)
+    verdicts = {(row["size"], row["method"]): row["verdict"] for row in scored}
+    pairs: set[int] = set()
     titles = {"median": "ME", "mad": "MAD", "iqr": "IQR", "u_vs_cgp": "U"}
     rows: Rows = {}
     for size, ours, theirs in _sizes(numbers, runs):
@@ -151,16 +155,19 @@ def median_table(
             own[f"{method} ME"] = stats.median(sample)
             own[f"{method} MAD"] = stats.mad(sample)
             own[f"{method} IQR"] = stats.iqr(sample)
-            own[f"{method} verdict"] = verdicts[size, method]
+            own[f"{method} verdict"] = verdicts.get((size, method), math.nan)
             if method != "CGP" and "CGP" in ours:
-                u, own[f"{method} p"], share = stats.mann_whitney(sample, ours["CGP"])
+                u, p, share = stats.mann_whitney(sample, ours["CGP"])
+                pairs.add(len(sample) * len(ours["CGP"]))
+                if len(sample) >= FEWEST_RUNS and (sample.solved.any() or ours["CGP"].solved.any()):
+                    own[f"{method} p"] = p
                 own[f"{method} U"] = Estimate(round(share * PAIRS, 1), u.bound)
         for row in theirs.itertuples():
             paper[f"{row.method} {titles[row.statistic]}"] = row.value
             if row.note.startswith("p<"):
                 paper[f"{row.method} p"] = row.note.removeprefix("p")
     frame = _frame(rows, numbers)
-    methods = numbers.method.unique()
+    methods = _methods(numbers, runs)
     order = [f"{m} {name}" for m in methods for name in ("ME", "MAD", "IQR", "verdict", "solved")]
     order += [f"{m} {name}" for m in methods for name in ("U", "p")]
     note = (
@@ -169,10 +176,17 @@ def median_table(
         f"from {'the confirmatory study' if large else 'ours'}. U says in how many of {PAIRS:,} "
         "pairs of runs ECGP took longer than CGP, and p is two-sided."
     )
+    if others := sorted(pairs - {PAIRS}):
+        counted = " or ".join(f"{count:,}" for count in others)
+        note += f" Our U is scaled from {counted} to the paper's {PAIRS:,} pairs."
+    if min(pairs, default=PAIRS) < FEWEST_RUNS**2:
+        note += f" Below {FEWEST_RUNS} runs we give no p, and no median is judged."
     return frame[[name for name in order if name in frame]], note + _caveats(frame, numbers)
 
 
-def scores(table: int | str, runs: Runs, large: Runs | None = None) -> list[dict[str, Any]]:
+def scores(
+    table: int | str, runs: Runs, large: Runs | None = None, unlike: Collection[Any] = ()
+) -> list[dict[str, Any]]:
     """The scorecard's rows for one table of medians."""
     numbers, runs = _published(table, "median"), {**runs, **(large or {})}
     return [
@@ -184,12 +198,12 @@ def scores(table: int | str, runs: Runs, large: Runs | None = None) -> list[dict
             "published": row.value,
             "ours": float(stats.median(sample)),
             "ratio": round(stats.median(sample) / row.value, 4),
-            "verdict": stats.agreement(sample, row.value),
+            "verdict": "untested" if cell in unlike else stats.agreement(sample, row.value),
             "runs": len(sample),
             "solved": int(sample.solved.sum()),
         }
         for row in numbers[numbers.statistic == "median"].itertuples()
-        if (sample := runs.get((row.problem, row.size, row.method))) is not None
+        if (sample := runs.get(cell := (row.problem, row.size, row.method))) is not None
     ]
 
 
@@ -200,15 +214,25 @@ def _published(table: int | str, statistic: str) -> pd.DataFrame:
     return numbers
 
 
-def _sizes(numbers: pd.DataFrame, runs: Runs) -> Iterator[tuple[int, Runs, pd.DataFrame]]:
-    """Each size with our runs by method and the paper's rows; then sizes that only we ran."""
+def _methods(numbers: pd.DataFrame, runs: Runs) -> list[str]:
+    """The paper's methods and ours, from CGP to the largest modules."""
     problem = numbers.problem.iloc[0]
-    methods = numbers[numbers.origin == "measured"].method.unique()
+    named = {name[2] for name in runs if len(name) == 3 and name[0] == problem}
+    modular = {method for method in named if re.fullmatch(r"ECGP-\d+", str(method))}
+    methods = modular.union(numbers[numbers.origin == "measured"].method)
+    return sorted(methods, key=lambda method: (len(method), method))
+
+
+def _sizes(numbers: pd.DataFrame, runs: Runs) -> Iterator[tuple[int, Runs, pd.DataFrame]]:
+    """Each size with our runs by method and the paper's rows. Either may be empty."""
+    problem = numbers.problem.iloc[0]
+    methods = _methods(numbers, runs)
     names = [name for name in runs if len(name) == 3 and name[0] == problem and name[2] in methods]
     if not names:
         example = (problem, int(numbers["size"].iloc[0]), methods[0])
         raise ValueError(f"table {numbers.table.iloc[0]} needs runs with names such as {example}")
-    for size in dict.fromkeys([*numbers["size"].tolist(), *(name[1] for name in names)]):
+    sizes = {*numbers["size"].tolist(), *(name[1] for name in names)}
+    for size in sorted(sizes, reverse=problem == "polynomial"):  # As the paper has them.
         ours = {m: runs[problem, size, m] for m in methods if (problem, size, m) in runs}
         yield size, ours, numbers[numbers["size"] == size]
 
@@ -230,7 +254,7 @@ def _frame(rows: Rows, numbers: pd.DataFrame) -> pd.DataFrame:
 def _caveats(frame: pd.DataFrame, numbers: pd.DataFrame) -> str:
     note = ""
     if (numbers.note == "printed in thousands").any():
-        note += " The paper prints this table in thousands, so the published rows are rounded."
+        note += " The paper prints this whole table in thousands. We multiply its rows out."
     if any(name.endswith(" solved") for name in frame):
         note += (
             " Some runs hit the cap on evaluations: ≥, ≤ and ≈ mark the numbers that this leaves "

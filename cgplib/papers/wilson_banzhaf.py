@@ -16,12 +16,16 @@ from cgplib.display import draw, shapes, style
 from cgplib.display.graph import graph_picture
 from cgplib.display.strip import strip_picture
 from cgplib.experiments.repeat import run_seeds
+from cgplib.experiments.statistics import FEWEST_RUNS
 from cgplib.papers.confirmatory import plan, records
 from cgplib.papers.setups import variants
 from cgplib.papers.study import Study
 from cgplib.papers.wilson_banzhaf_claims import accuracy, error
 from cgplib.problems import Problem
 from cgplib.representations import Genotype, Representation
+
+POPULATION = 25
+DRAWN = {"CGP l=16": "CGP l=2", "LGP 2 inputs": "LGP 1 input", "DCG": "DCG"}  # With its twin.
 
 
 def example(
@@ -55,7 +59,7 @@ def box_plot(results: pd.DataFrame, label: str, marks: Mapping[str, float] | Non
     sns.boxplot(
         results,
         ax=ax,
-        notch=True,
+        notch=len(results) >= FEWEST_RUNS,
         whis=1.5,
         width=0.55,
         color=style.PALE_BLUE,
@@ -74,6 +78,39 @@ def box_plot(results: pd.DataFrame, label: str, marks: Mapping[str, float] | Non
     ax.autoscale(axis="y")
     ax.set(ylabel=label)
     return figure
+
+
+def boxes(results: pd.DataFrame) -> str:
+    """How to read `box_plot`, for its caption."""
+    notches = "Notches are 95% intervals of the median, and fold back if wider than their box."
+    if len(results) < FEWEST_RUNS:
+        notches = f"Below {FEWEST_RUNS} trials there are no notches."
+    return (
+        "Boxes span the quartiles, so they shrink to a line when the middle half of the trials "
+        f"tie, and whiskers reach at most 1.5 IQR. {notches}"
+    )
+
+
+def rounds_made(study: Study) -> int:
+    """The rounds of the longest run, which `quick` may have cut short. Each makes two mutants."""
+    return (int(max(runs.evaluations.max() for runs in study.runs.values())) - POPULATION) // 2
+
+
+def best_runs(study: Study, family: str) -> tuple[dict[str, Any], str]:
+    """The run of least error of each variant that the paper draws, and a caption's words for that.
+
+    The paper draws only one form of CGP and one of LGP, and the other may well have done better.
+    """
+    every = {name: study.runs[family, 0, name] for name in variants()}
+    best = {name: runs.loc[runs.error.round(9).idxmin()] for name, runs in every.items()}
+    note = f"the best run of each variant that the paper draws: {listed(DRAWN)}."
+    for name, twin in DRAWN.items():
+        if round(best[twin].error, 9) < round(best[name].error, 9):
+            note += (
+                f" {twin}, which is not drawn, reached a lower error than {name}: "
+                f"{best[twin].error:.4g} against {best[name].error:.4g}."
+            )
+    return {name: best[name] for name in DRAWN}, note
 
 
 def quartiles(results: pd.DataFrame) -> pd.DataFrame:

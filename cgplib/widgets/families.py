@@ -13,9 +13,8 @@ from scipy.stats import kruskal
 
 from cgplib import problems
 from cgplib.experiments import statistics as stats
-from cgplib.papers import published
+from cgplib.papers import published, setups
 from cgplib.papers.claims import ALPHA
-from cgplib.papers.wilson_banzhaf import variants
 from cgplib.problems import Problem
 from cgplib.problems.labelled_data import FOLDS
 from cgplib.representations import CGP, ECGP, OneGene, PointMutation
@@ -43,9 +42,12 @@ class WalkerMiller:
     size_label: str
     sizes: Sequence[int]
     size: int
-    nodes: int = 50
 
     measure, logarithmic, preview = "Evaluations", True, {"runs": 10}
+
+    @property
+    def nodes(self) -> int:
+        return setups.NODES[self.name]
 
     def choices(self, size: int | None) -> Choices:
         return {
@@ -136,7 +138,7 @@ class WilsonBanzhaf:
         return [make() for make in self.make]
 
     def methods(self, chosen: Chosen) -> dict[str, dict]:
-        methods = variants(OneGene(chosen["rate"]), chosen["nodes"])
+        methods = setups.variants(OneGene(chosen["rate"]), chosen["nodes"])
         shared = {"search": Tournament(chosen["population"], 4), "max_generations": chosen["size"]}
         return {name: {"representation": each, **shared} for name, each in methods.items()}
 
@@ -173,11 +175,12 @@ FAMILIES: dict[str, Family] = {
         WalkerMiller("adder", problems.adder, "Bits", (1, 2, 3), 1),
         WalkerMiller("multiplier", problems.multiplier, "Bits", (1, 2, 3), 2),
         WalkerMiller("comparator", problems.comparator, "Bits", (1, 2, 3), 1),
-        WalkerMiller("polynomial", problems.polynomial, "Degree", (5, 6), 6, nodes=100),
+        WalkerMiller("polynomial", problems.polynomial, "Degree", (5, 6), 6),
         WalkerMiller("lawnmower", problems.lawnmower, "Squares", range(32, 257, 16), 64),
         WalkerMiller("hiff", problems.hiff, "Bits", (8, 16, 32, 64, 128, 256), 32),
     )
 }
 _FOLDS = tuple(cache(partial(problems.heart, fold)) for fold in range(FOLDS))
-FAMILIES["heart"] = WilsonBanzhaf(_FOLDS, "Test accuracy", 1000)
-FAMILIES["mexican_hat"] = WilsonBanzhaf((problems.mexican_hat,), "Squared error", 1000)
+FAMILIES["heart"] = WilsonBanzhaf(_FOLDS, "Test accuracy", setups.ROUNDS["heart"])
+_HAT = partial(setups.problem, "hat", 0)
+FAMILIES["mexican_hat"] = WilsonBanzhaf((_HAT,), "Squared error", setups.ROUNDS["hat"])

@@ -90,3 +90,20 @@ def test_capped_runs_are_counted_and_marked():
 def test_misnamed_runs_are_refused():
     with pytest.raises(ValueError, match=r"names such as \('parity', 3, 'CGP'\)"):
         walker_miller.median_table(4, {"parity 3": runs(100)})
+
+
+@pytest.mark.parametrize("count", [1, 2, 12, 50])
+def test_u_is_on_the_papers_scale_and_p_needs_ten_runs(count):
+    sample = runs(10_000).head(count)
+    ours = {("polynomial", 6, method): sample for method in ("CGP", "ECGP-3")}
+    frame, note = walker_miller.median_table(12, ours)
+    assert frame.loc[6, "ECGP-3 U"].tolist() == [1250, 1500]
+    assert ("Our U is scaled" in note) == (count != 50)
+    assert ("ECGP-3 p" in frame) == (count >= 10)
+
+
+def test_sizes_and_methods_that_the_paper_lacks_are_listed_without_a_verdict():
+    ours = {("hiff", 4, "CGP"): runs(50), ("hiff", 8, "ECGP-12"): runs(100)}
+    frame, _ = walker_miller.median_table(16, ours)
+    assert frame.index[0] == (4, "ours") and frame.loc[(8, "ours"), "ECGP-12 ME"] == 100
+    assert frame.filter(like="verdict").isna().all(axis=None)

@@ -1,38 +1,12 @@
-"""What the notebooks say about a verdict follows from the verdict."""
+"""The plots of Wilson & Banzhaf's notebooks, and what their captions say."""
 
 import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 
 import cgplib as cgp
-from cgplib.papers import claims
+from cgplib.papers import Study, setups
 from cgplib.papers import wilson_banzhaf as wb
-
-HOLDS, FAILS, OPEN = (claims.fact(holds, "test", f"{holds} case") for holds in (True, False, None))
-
-
-def test_a_claim_that_fails_is_said_to_with_the_comparisons_against_it():
-    text = wb.plainly({1: HOLDS, 2: claims.all_of(HOLDS, FAILS, OPEN), 3: OPEN}).data
-    assert text.splitlines() == [
-        "- **Claim 1 holds** in these runs.",
-        "- **Claim 2 does not hold** in these runs.",
-        "    - False case",
-        "- **Claim 3 is neither confirmed nor refuted** in these runs.",
-        "    - None case",
-    ]
-
-
-def test_each_reading_is_reported_with_its_own_medians_and_verdicts():
-    results = {"a": pd.DataFrame({"DCG": [1, 2, 9]}), "b": pd.DataFrame({"DCG": [5]})}
-    findings = {"a": {6: HOLDS, 7: OPEN}, "b": {6: FAILS, 7: OPEN}}
-    assert wb.readings_table(results, findings).to_dict("index") == {
-        "a": {"Trials": 3, "DCG": 2, "Claim 6": "reproduced", "Claim 7": "inconclusive"},
-        "b": {"Trials": 1, "DCG": 5, "Claim 6": "contradicted", "Claim 7": "inconclusive"},
-    }
-    assert wb.across_readings(findings).data.splitlines() == [
-        "- **Claim 6** is reproduced under *a*; contradicted under *b*.",
-        "- **Claim 7** is inconclusive under every reading.",
-    ]
 
 
 @pytest.mark.parametrize(("items", "text"), [("", "none"), ("a", "a"), ("abc", "a, b and c")])
@@ -41,11 +15,11 @@ def test_listed(items, text):
 
 
 def test_a_box_plot_has_room_for_a_folded_notch_and_a_distant_mark():
-    results = pd.DataFrame({"DCG": [0, 0, 10, 10, 10]})
+    results = pd.DataFrame({"DCG": [0, 0, 10, 10, 10] * 2})
     figure = wb.box_plot(results, "Error", {"Baseline": -50})
     low, high = figure.axes[0].get_ylim()
     plt.close(figure)
-    assert low < -50 and high > 10 + 1.57 * 10 / 5**0.5
+    assert low < -50 and high > 10 + 1.57 * 10 / 10**0.5
 
 
 @pytest.mark.parametrize(("worst", "scale"), [(70, "linear"), (1e6, "log")])
@@ -60,3 +34,18 @@ def test_an_example_is_repeatable_and_picked_by_the_measure_given():
     smallest = wb.example(row, hat, 1, most=lambda genotype: -genotype.program.size)
     assert wb.example(row, hat, 1) == wb.example(row, hat, 1)
     assert wb.example(row, hat, 1).program.size > smallest.program.size
+
+
+def test_the_papers_three_variants_are_drawn_and_a_better_twin_is_named(home):
+    study = Study("wilson_banzhaf/05b_mexican_hat")
+    errors = [[5, 3, 4], [3, 9, 9], [2, 1, 1], [9, 8, 7], [9, 6, 9]]
+    for name, error in zip(setups.variants(), errors, strict=True):
+        study.runs["hat", 0, name] = pd.DataFrame({"error": error})
+    best, note = wb.best_runs(study, "hat")
+    assert {name: run.name for name, run in best.items()} == {
+        "CGP l=16": 1,
+        "LGP 2 inputs": 2,
+        "DCG": 1,
+    }
+    assert "LGP 1 input, which is not drawn" in note and "6 against 7" in note
+    assert "CGP l=2" not in note

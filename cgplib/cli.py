@@ -98,14 +98,15 @@ def site(
     typer.echo(f"Open {build(folder or folders.workspace() / 'figures')}")
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})
 def lab(
-    folder: Annotated[
-        Path | None,
+    words: Annotated[
+        list[str] | None,
         typer.Argument(
-            metavar="DIR",
+            metavar="[DIR] [JUPYTER_OPTIONS]",
             help="Where your copies of the notebooks live (cgplib-notebooks; in a checkout, "
-            "its own notebooks). Files already there are never replaced.",
+            "its own notebooks). Files already there are never replaced. Further options, such "
+            "as --allow-root or --ip 127.0.0.1, go to Jupyter.",
         ),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
@@ -115,9 +116,10 @@ def lab(
     ] = False,
 ) -> None:
     """Open the notebooks in JupyterLab."""
-    from cgplib.lab import lab
+    from cgplib.lab import folder_and_options, lab
 
-    lab(folder, browser=browser, port=port, prepare=prepare)
+    folder, options = folder_and_options(words or [])
+    lab(folder, options, browser=browser, port=port, prepare=prepare)
 
 
 @app.command()

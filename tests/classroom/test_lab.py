@@ -5,21 +5,56 @@ import subprocess
 import sys
 import time
 from http.client import HTTPConnection
+from pathlib import Path
 
 import psutil
 import pytest
 
-from cgplib.lab import lab
+from cgplib.lab import folder_and_options, lab
 
 
 def test_bad_arguments_are_refused_before_any_work(originals, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(OSError, match="cannot write the notebooks"):
-        lab(tmp_path / "file")
+        lab(tmp_path / "file", ["--allow-root"])
     with pytest.raises(ValueError, match="inside the original"):
-        lab(originals / "mine")
+        lab(originals / "mine", ["--allow-root"])
     with pytest.raises(ValueError, match="port must be"):
         lab(tmp_path / "new", port=70_000)
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "folder"),
+    [
+        ("--allow-root --ip 127.0.0.1", None),
+        ("mine --allow-root --ip 127.0.0.1", Path("mine")),
+        ("--allow-root mine --ip=127.0.0.1", Path("mine")),
+        ("--allow-root --ip 127.0.0.1 mine", Path("mine")),
+    ],
+)
+def test_the_folder_may_stand_anywhere_among_jupyters_options(words, folder):
+    assert folder_and_options(words.split()) == (folder, ["--allow-root", "--ip=127.0.0.1"])
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--prepar mine", "has the option --prepar"),
+        ("--ip", "needs a value"),
+        ("a b", "one folder"),
+    ],
+)
+def test_a_slip_among_the_options_is_refused(words, message):
+    with pytest.raises(ValueError, match=message):
+        folder_and_options(words.split())
+
+
+def test_root_is_told_what_to_pass(originals, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 0, raising=False)
+    monkeypatch.setattr("jupyter_core.paths.jupyter_config_path", lambda: [str(tmp_path)])
+    with pytest.raises(PermissionError, match="add --allow-root"):
+        lab(tmp_path / "new")
     assert not (tmp_path / "new").exists()
 
 

@@ -68,13 +68,18 @@ def side_by_side(cards: pd.DataFrame) -> pd.DataFrame:
 
 
 def tally(cards: pd.DataFrame, by: list[Any]) -> pd.DataFrame:
-    """Scorecard rows in groups: how many agree, and the geometric mean of ours ÷ published."""
+    """Scorecard rows in groups: how many agree, and the geometric mean of ours ÷ published.
+
+    The count is blank where the runs are too few for a verdict.
+    """
     table = {}
     for group, rows in cards.groupby(by, sort=False):
         known = rows[rows.verdict != "capped"]
         table[group] = {
             "Medians": len(rows),
-            "Agree": (known.verdict == "agrees").sum(),
+            "Agree": np.nan
+            if (rows.verdict == "untested").any()
+            else (rows.verdict == "agrees").sum(),
             "Within a factor of 2": known.ratio.between(0.5, 2).sum(),
             "Ratio": Estimate(np.exp(np.log(rows.ratio).mean()), "≥" * (len(known) < len(rows))),
         }

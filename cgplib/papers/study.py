@@ -33,7 +33,7 @@ from cgplib.papers.parameters import (
 )
 from cgplib.papers.presenting import Presenter, captioned
 from cgplib.papers.provenance import machine
-from cgplib.papers.report import claim_entries, claims_frame, scorecard_frame
+from cgplib.papers.report import claim_entries, claims_frame, headline, scorecard_frame
 from cgplib.papers.results import OUTCOME, Name, Results, digest, slug
 from cgplib.writing import check_writable
 
@@ -270,6 +270,11 @@ class Study(Presenter):
     def scorecard(self, *, whole_paper: bool = False) -> pd.DataFrame:
         """The rows of scorecard.csv for this notebook so far, or for the whole paper."""
         return scorecard_frame(self._sections(whole_paper))
+
+    def headline(self, *, whole_paper: bool = False) -> str:
+        """The scorecard in a sentence."""
+        text = headline(self.scorecard(whole_paper=whole_paper))
+        return text or "The paper prints no median for these sizes."
 
     def claims(self, *, whole_paper: bool = False) -> pd.DataFrame:
         """The rows of claims.csv for this notebook so far, or for the whole paper."""

@@ -167,8 +167,10 @@ def against_size(
             ax.plot(list(theirs), list(theirs.values()), **_hollow(k))
     if published:
         ax.plot([], [], label="published", **_hollow(0, color=GREY))
-    drawn = [*series.values(), *((published or {}).get(label, {}) for label in series)]
-    ticks = sorted({size for points in drawn for size in points})
+    marked = {size for label in series for size in (published or {}).get(label, {})}
+    first, last = min(marked, default=np.inf), max(marked, default=np.inf)
+    beyond = {size for points in series.values() for size in points if not first < size < last}
+    ticks = sorted(marked | beyond)  # Published sizes are evenly spaced, and ours may not be.
     if len(ticks) > 2 and ticks[0] > 0 and not (np.log2(np.divide(ticks, ticks[0])) % 1).any():
         ax.set_xscale("log", base=2)  # The sizes double.
     ticks = ticks[:: -(-len(ticks) // 10)]

@@ -209,7 +209,7 @@ class Study(Presenter):
     def median_table(self, number: int, caption: str = "") -> None:
         """One of their tables of medians. Its cells join the scorecard.
 
-        Those that ran with other settings than the paper's are "untested".
+        Those that ran with other settings than the paper's are "untested", or "capped".
         """
         cells = [cell for cell in setups.tabulated() if self.confirmed and self._ran(cell)]
         large = {cell: confirmatory.read(plan.under(plan.PRIMARY, cell)) for cell in cells}

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
+from cgplib.experiments.statistics import FEWEST_RUNS
 from cgplib.papers import claims, walker_miller_claims, wilson_banzhaf_claims
 from cgplib.papers.claims import Finding
 from cgplib.papers.confirmatory import plan, records
@@ -19,6 +21,8 @@ CLAIMS = {
 def on_own_runs(claim: Claim, data: Evidence) -> tuple[Finding, dict[str, Any]]:
     finding = claim.judge(data)
     tested = finding.verdict != claims.UNTESTED
+    if finding.numbers and min(data.used.values()) < FEWEST_RUNS:
+        finding = replace(finding, parts=tuple(map(_bare, finding.numbers)))
     return finding, {"source": f"From the runs made here, {_counted(data)}."} if tested else {}
 
 
@@ -41,6 +45,15 @@ def on_confirmatory_runs(claim: Claim) -> tuple[Finding, dict[str, Any], Evidenc
         },
     }
     return finding, more, data
+
+
+def _bare(part: dict[str, Any]) -> claims.Part:
+    """An estimate alone: from so few runs, a remark on samples of 50 would be guesswork."""
+    estimate = "unknown" if part["estimate"] is None else f"{part['estimate']:.3g}"
+    text = f"{part['label']}: {estimate} (no interval below {FEWEST_RUNS} runs)"
+    if part["published"] is not None:
+        text += f", published {part['published']:.3g}"
+    return claims.Part(text, part["verdict"])
 
 
 def _counted(data: Evidence) -> str:

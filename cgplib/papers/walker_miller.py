@@ -198,13 +198,18 @@ def scores(
             "published": row.value,
             "ours": float(stats.median(sample)),
             "ratio": round(stats.median(sample) / row.value, 4),
-            "verdict": "untested" if cell in unlike else stats.agreement(sample, row.value),
+            "verdict": _verdict(sample, row.value, cell not in unlike),
             "runs": len(sample),
             "solved": int(sample.solved.sum()),
         }
         for row in numbers[numbers.statistic == "median"].itertuples()
         if (sample := runs.get(cell := (row.problem, row.size, row.method))) is not None
     ]
+
+
+def _verdict(sample: pd.DataFrame, median: float, comparable: bool) -> str:
+    verdict = stats.agreement(sample, median)
+    return verdict if comparable or stats.median(sample).bound else "untested"
 
 
 def _published(table: int | str, statistic: str) -> pd.DataFrame:

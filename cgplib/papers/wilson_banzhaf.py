@@ -91,6 +91,10 @@ def boxes(results: pd.DataFrame) -> str:
     )
 
 
+def trials(results: pd.DataFrame) -> str:
+    return f"{len(results):,} trial" + "s" * (len(results) > 1)
+
+
 def rounds_made(study: Study) -> int:
     """The rounds of the longest run, which `quick` may have cut short. Each makes two mutants."""
     return (int(max(runs.evaluations.max() for runs in study.runs.values())) - POPULATION) // 2

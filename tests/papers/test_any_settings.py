@@ -86,7 +86,9 @@ def _check_verdicts(study, results):
             if results.settings["runs"] < 10 and number != "11":  # That one is a count.
                 assert entry["verdict"] == "inconclusive"
     for row in study.scorecard().itertuples():
-        assert row.verdict == "untested" or published((row.problem, row.size, row.method))
+        assert row.verdict in ("untested", "capped") or published(
+            (row.problem, row.size, row.method)
+        )
 
 
 def generated(section, seed):
@@ -154,10 +156,10 @@ def check_captions(done):
             assert f"{method} ME" in done.text
     if "/05a_" in done.results.section or "/05b_" in done.results.section:
         caption = captions.get("figure_03") or captions["figure_05"]
-        assert f"after {names.rounds:,} rounds" in caption and f" {names.runs} trials" in caption
+        assert f"after {names.rounds:,} rounds" in caption and f" {names.runs} trial" in caption
         assert ("Notches are" in caption) == (names.runs >= 10)
     if names.runs < 10:
-        assert "Mann-Whitney p =" not in done.text and "95% interval 0" not in done.text
+        assert "Mann-Whitney p =" not in done.text and "of the time" not in done.text
 
 
 ALONE = [
@@ -177,7 +179,7 @@ def test_a_notebook_takes_generated_settings(execute, section, seed):
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
-@pytest.mark.parametrize("shared", [{"runs": 1}, {"runs": 12}, {"runs": 2, "quick": True}], ids=str)
+@pytest.mark.parametrize("shared", [{"runs": 1, "quick": True}, {"runs": 12}], ids=str)
 @pytest.mark.parametrize("conclusions", PAPERS)
 def test_conclusions_draw_on_generated_settings(execute, conclusions, shared, seed):
     shared = {"seed": seed + 2, "quick": False} | shared
@@ -224,6 +226,19 @@ def test_few_runs_of_the_papers_cells_decide_nothing(execute):
         "not drawn"
         in execute("wilson_banzhaf/06_conclusions", runs=1).captions["06_conclusions_effects"]
     )
+
+
+def test_conclusions_place_the_numbers_of_the_papers_cells_that_ran(execute):
+    sizes = {"06": [3], "07": [1], "08": [2], "09": [1]}
+    own = {"10": {"cap": 50}, "11": {"lawns": [32, 64]}, "12": {"cap": 400, "lengths": [8, 16]}}
+    for section in PAPERS["walker_miller/13_conclusions"]:
+        number = section.partition("/")[2][:2]
+        settings = own.get(number) or {"sizes": sizes[number]}
+        execute(section, runs=12, sizes_at_100=[], sizes_at_400=[], **settings)
+    done = execute("walker_miller/13_conclusions", runs=12)
+    assert {n for n, c in done.results.claims.items() if c["verdict"] != "untested"} == {"3"}
+    assert "Caps hide the place" in done.captions["13_conclusions_percentiles"]
+    assert "reading" not in done.captions["13_conclusions_effects"]
 
 
 def papermill(home, *options):

@@ -123,6 +123,45 @@ def lab(
 
 
 @app.command()
+def kit(
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DIR", help="Where they go. Files already there are never replaced."
+        ),
+    ] = Path("cgplib-kit"),
+) -> None:
+    """Write each lesson as slides, and as a worksheet with and without answers."""
+    from cgplib.lecturer.kit import write_kit
+
+    write_kit(folder)
+
+
+@app.command()
+def mark(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="Holds a folder of notebooks for each student.")
+    ],
+    out: Annotated[
+        Path, typer.Option(help="The table of marks. The feedback goes into a folder beside it.")
+    ] = Path("marks.csv"),
+    lesson: Annotated[
+        list[int] | None, typer.Option(metavar="N", help="Mark only this lesson; may be repeated.")
+    ] = None,
+    seconds: Annotated[float, typer.Option(help="Time for each statement and each check.")] = 20,
+    jobs: Annotated[int | None, typer.Option(help="Notebooks to run at once (one a core).")] = None,
+) -> None:
+    """Mark students' notebooks, by running their code with your rights.
+
+    Their code can read, change or send whatever you can, and is in no sandbox. So mark in a
+    container, or under an account that holds nothing else.
+    """
+    from cgplib.lecturer.marking.command import mark
+
+    mark(folder, out, numbers=lesson or [], seconds=seconds, jobs=jobs)
+
+
+@app.command()
 def solve(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="Data or a truth table: CSV, TSV, .pla or .plu.")

@@ -17,8 +17,9 @@ def test_an_installed_copy_has_its_notebooks_records_and_data_and_writes_elsewhe
     )
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, source)
-    shipped = ["figures/walker_miller/runs/06_parity.json", "notebooks/walker_miller/06.ipynb"]
-    for name in (*shipped, "figures/walker_miller/figure_08.png"):
+    shipped = ["docs/solutions.md"]
+    shipped += ["figures/walker_miller/runs/06_parity.json", "notebooks/walker_miller/06.ipynb"]
+    for name in (*shipped, "figures/walker_miller/figure_08.png", "docs/teaching.md"):
         (source / name).parent.mkdir(parents=True, exist_ok=True)
         (source / name).touch()
     (wheel,) = WheelBuilder(str(source)).build(directory=str(tmp_path), versions=["standard"])

@@ -1,6 +1,7 @@
 """A student's own copies of the notebooks."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 import nbformat
@@ -23,10 +24,15 @@ def notebooks_in(folder: Path | None) -> Path:
     if source in folder.parents:
         raise ValueError(f"{folder} is inside the original notebooks; choose another folder")
     check_writable(folder, "the notebooks")
+    add_missing(folder, {each.relative_to(source): _handout(each) for each in originals(source)})
+    return folder
+
+
+def add_missing(folder: Path, files: Mapping[Path, bytes]) -> None:
+    """Write those of the files that the folder lacks, and say how it went."""
     copied = kept = 0
-    for original in originals(source):
-        copy = folder / original.relative_to(source)
-        fresh = _handout(original)
+    for name, fresh in files.items():
+        copy = folder / name
         if not os.path.lexists(copy):
             write_whole(copy, fresh)
             copied += 1
@@ -35,7 +41,6 @@ def notebooks_in(folder: Path | None) -> Path:
     print(f"Files copied to {folder}: {copied}.", flush=True)
     if kept:
         print(f"Kept {kept} that differ from the originals. Rename one to get a fresh copy.")
-    return folder
 
 
 def _handout(original: Path) -> bytes:

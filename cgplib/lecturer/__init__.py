@@ -1,0 +1,1 @@
+"""What a lecturer needs beside the lessons: slides, worksheets and marks, all made from them."""

@@ -29,6 +29,7 @@ def draw(
     marked    the addresses of nodes to highlight
     known     one of `decoding_steps(thing)`: what is not yet known to be active is grey
     values    {address: text}, written above the nodes in place of their addresses
+    numbered  True writes each address inside its node, where values leave it in sight
     """
     from cgplib.display.figures import show
 
@@ -44,6 +45,7 @@ def draw_genes(
     before         an earlier genotype: the genes that differ from it are highlighted
     marked, known  as in `draw`
     only           the addresses of the nodes and outputs to draw
+    around         an address to keep in sight, where a long strip leaves out its middle
     width          in pixels, at which the strip wraps
     """
     if (genes := genotype_of(genotype)) is None:

@@ -14,6 +14,7 @@ from matplotlib.path import Path
 from cgplib.display.shapes import Box, Image, Picture, Text, Wire
 
 PIXELS_PER_INCH = 96
+PLOT_TEXT = 14  # pixels: the size of every label in a plot that is part of a picture
 ALIGNMENTS: dict[str, Any] = {"start": "left", "middle": "center", "end": "right"}
 
 
@@ -70,8 +71,23 @@ def as_png(picture: Picture) -> bytes:
 
 def plotted(plot: Callable[[Any], object], width: float, height: float, **options: Any) -> Picture:
     """A matplotlib plot as part of a picture. Its margins are fixed, as fitting them is slow."""
-    inside = 68 / width, 48 / height, 1 - 76 / width, 1 - 56 / height
-    png = _png(plot, width, height, (0, 0.07, 1, 0.97) if options else inside, 1.5, **options)
+
+    def plot_legibly(ax: Axes) -> None:
+        plot(ax)
+        points = PLOT_TEXT * 72 / PIXELS_PER_INCH
+        if legend := ax.get_legend():  # above the axes, where it covers nothing
+            labels = [text.get_text() for text in legend.get_texts()]
+            place: Any = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0}
+            ax.legend(
+                legend.legend_handles, labels, ncols=2, frameon=False, fontsize=points, **place
+            )
+        ax.tick_params(which="both", labelsize=points)
+        for text in ax.findobj(matplotlib.text.Text):
+            text.set_fontsize(points)
+
+    inside = 72 / width, 48 / height, 1 - 80 / width, 1 - 76 / height
+    box = (0, 0.1, 1, 0.94) if options else inside
+    png = _png(plot_legibly, width, height, box, 1.5, **options)
     return Picture(width, height, [Image(0, 0, width, height, png)])
 
 

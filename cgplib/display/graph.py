@@ -26,6 +26,7 @@ from cgplib.display.shapes import (
     Box,
     Picture,
     Point,
+    Spot,
     Text,
     Wire,
     flowed,
@@ -58,6 +59,7 @@ def graph_picture(
     marked: Collection[int] = (),
     known: set[int] | None = None,
     values: Mapping[int, str] | None = None,
+    numbered: bool = False,
 ) -> Picture:
     """The options are those of `draw`."""
     network, definitions = networks(thing)
@@ -79,6 +81,8 @@ def graph_picture(
         definitions = {k: without_inactive(module) for k, module in definitions.items()}
     if known is not None:
         network = {address: decoded[address] for address in network}
+    if numbered:
+        network = {a: replace(u, label=f"{u.tag} {u.label}".strip()) for a, u in network.items()}
     if (passes := program_of(thing).passes) > 1:
         notes.append(f"{passes} passes. A dashed wire carries a value from the pass before.")
     if program_of(thing).initial:
@@ -108,7 +112,7 @@ def module_picture(genotype: Genotype, function: int, meaning: str = "") -> Pict
 
 def _boxed(function: int, network: Network, meaning: str) -> Picture:
     name = module_name(function) + (f": {shortened(meaning, 60)}" if meaning else "")
-    inside = network_picture(network)
+    inside = replace(network_picture(network), spots=[])  # its addresses are not the main graph's
     return framed(stacked(label(name, 14, style.INK, bold=True), inside, gap=2), style.GREEN)
 
 
@@ -137,7 +141,7 @@ def _summarised(network: Network) -> Network:
 
 
 def _width_of(unit: Unit) -> float:
-    padding = 30 if unit.kind == "module" else 14
+    padding = 34 if unit.kind == "module" else 14
     return max(38, text_width(shortened(unit.label)) + padding)
 
 
@@ -173,22 +177,37 @@ def network_picture(
 
     picture = Picture(lefts[-1] - gaps[-1] + beside["output"], bottom - top)
     drawn: set[tuple[End, End]] = set()
-    wires = [
-        _wire(r, [*map(point, r.ends)], drawn) for r in sorted(routes, key=lambda r: -r.active)
-    ]
+    wires = []
+    for route in sorted(routes, key=lambda route: -route.active):
+        points, reader = [*map(point, route.ends)], network[route.reader]
+        wires.append(_wire(route, points, drawn))
+        whole = Wire(_path(route, points, set()), "none", curved=True)
+        gene = route.operand + (reader.kind != "output")  # a node's function comes first
+        picture.spots.append(
+            Spot(whole, route.reader, str(gene), "", reader.links[route.operand][0])
+        )
     for wire in reversed(wires):  # the active ones on top
         picture.add(*wire)
     for address, unit in network.items():
         x, y = point(End(places[address], -1))
-        width = widths[places[address].column]
+        width, height = widths[places[address].column], height_of(unit)
         picture.add(*_unit(unit, x, y, width, address in marked, values.get(address)))
+        outline = Box(x, y - height / 2, width, height, radius=6)
+        name = shortened(f"{unit.tag} {unit.label}", 40)
+        picture.spots.append(Spot(outline, address, name=name, marked=address in marked))
     return picture
 
 
 def _wire(route: Route, points: list[Point], drawn: set[tuple[End, End]]) -> list[Wire]:
-    """The part of a route that no other reader of its signal has drawn, and an arrowhead."""
     x, y = points[-1]
-    points[-1] = x - 6, y
+    colour = style.FAINT if not route.active else style.RED if route.delayed else style.INK
+    head = Wire([(x - 7, y - 3.5), (x, y), (x - 7, y + 3.5)], "none", fill=colour)
+    path = _path(route, [*points[:-1], (x - 6, y)], drawn)
+    return [Wire(path, colour, 1.5 if route.active else 1, route.delayed, curved=True), head]
+
+
+def _path(route: Route, points: list[Point], drawn: set[tuple[End, End]]) -> list[Point]:
+    """The part of a route that no other reader of its signal has drawn."""
     path: list[Point] = []
     for k, (a, b) in enumerate(zip(route.ends, route.ends[1:], strict=False)):
         if (a, b) not in drawn:
@@ -198,9 +217,7 @@ def _wire(route: Route, points: list[Point], drawn: set[tuple[End, End]]) -> lis
             reach = 0 if a.place is b.place else turn if a.side == b.side else abs(bx - ax) / 2
             path = path or [(ax, ay)]
             path += [(ax + a.side * reach, ay), (bx + b.side * reach, by), (bx, by)]
-    colour = style.FAINT if not route.active else style.RED if route.delayed else style.INK
-    head = Wire([(x - 7, y - 3.5), (x, y), (x - 7, y + 3.5)], "none", fill=colour)
-    return [Wire(path, colour, 1.5 if route.active else 1, route.delayed, curved=True), head]
+    return path
 
 
 def _unit(
@@ -214,15 +231,15 @@ def _unit(
     if marked:
         shapes.append(Box(x - 4, top - 4, width + 8, height + 8, style.ORANGE, radius=radius + 3))
     shapes.append(Box(x, top, width, height, fill, edge, 2.8 if module else 1.2, radius))
-    shapes.append(Text(x + width / 2 - 3 * module, y, shortened(unit.label), 14, ink, bold=module))
-    note = Text(x + width / 2, top - (10 if marked else 8), unit.tag, 11, style.GREY)
+    shapes.append(Text(x + width / 2 - 4 * module, y, shortened(unit.label), 14, ink, bold=module))
+    note = Text(x + width / 2, top - (10 if marked else 8), unit.tag, 13, style.GREY)
     if value is not None:
-        note = note._replace(text=value, size=13, colour=style.BLUE, bold=True)
+        note = note._replace(text=value, colour=style.BLUE, bold=True)
     if unit.kind == "input":
         note = note._replace(x=x - 5, y=y, anchor="end")
     elif unit.kind == "output":
         note = note._replace(x=x + width + 5, y=y, anchor="start")
     shapes += [note] * bool(note.text)
     for port in range(unit.ports * module):
-        shapes.append(Text(x + width - 7, y + port_offset(port, unit.ports), str(port), 9, ink))
+        shapes.append(Text(x + width - 8, y + port_offset(port, unit.ports), str(port), 13, ink))
     return shapes

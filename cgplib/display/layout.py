@@ -48,6 +48,7 @@ class Route(NamedTuple):
     active: bool
     delayed: bool  # it carries the value from the pass before
     reader: int
+    operand: int  # which of the reader's links it is
 
 
 def height_of(unit: Unit) -> float:
@@ -129,7 +130,7 @@ def _routes(network: Network, places: dict[int, Place]) -> tuple[list[Route], Tr
                 waypoint = trunks[source, port, delayed, way].setdefault(column, Place(column))
                 ends += [End(waypoint, -way), End(waypoint, way)]
             ends.append(End(places[address], LEFT, port_offset(k, len(unit.links))))
-            routes.append(Route(ends, k in unit.live, delayed, address))
+            routes.append(Route(ends, k in unit.live, delayed, address, k))
     return routes, trunks
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from base64 import b64encode
 from dataclasses import dataclass, field
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cgplib.display.style import GREY, INK, WHITE
 
@@ -62,6 +62,17 @@ class Image(NamedTuple):
 Shape = Box | Text | Wire | Image
 
 
+class Spot(NamedTuple):
+    """Where a unit, a gene or a wire lies, so that a widget's user can point at it."""
+
+    outline: Box | Wire
+    address: int
+    gene: str = ""  # "0" is the first of the unit's genes; "" is the whole unit
+    name: str = ""
+    source: int | None = None  # the address that a wire comes from
+    marked: bool = False
+
+
 def text_width(text: str, size: float = 14) -> float:
     return len(text) * size * LETTER
 
@@ -77,17 +88,15 @@ class Picture:
     width: float = 0
     height: float = 0
     shapes: list[Shape] = field(default_factory=list)
+    spots: list[Spot] = field(default_factory=list)  # never painted
 
     def add(self, *shapes: Shape) -> None:
         self.shapes += shapes
 
     def paste(self, other: Picture, x: float, y: float) -> None:
         """Copy another picture in, and grow to hold it."""
-        for shape in other.shapes:
-            if isinstance(shape, Wire):
-                self.add(shape._replace(points=[(px + x, py + y) for px, py in shape.points]))
-            else:
-                self.add(shape._replace(x=shape.x + x, y=shape.y + y))
+        self.shapes += [_moved(shape, x, y) for shape in other.shapes]
+        self.spots += [Spot(_moved(spot.outline, x, y), *spot[1:]) for spot in other.spots]
         self.width = max(self.width, x + other.width)
         self.height = max(self.height, y + other.height)
 
@@ -100,14 +109,15 @@ class Picture:
             picture.add(shape._replace(**sizes))
         return picture
 
-    def svg(self) -> str:
+    def svg(self, with_spots: bool = False) -> str:
+        elements = [*map(_element, self.shapes), *map(_spot, self.spots if with_spots else ())]
         width, height = round(self.width) + 8, round(self.height) + 8
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="-4 -4 {width} {height}" font-family="DejaVu Sans,Verdana,sans-serif" '
             f'text-anchor="middle" font-size="14" fill="{INK}" stroke-linejoin="round">'
             f'<rect x="-4" y="-4" width="{width}" height="{height}" fill="{WHITE}"/>'
-            f"{''.join(map(_element, self.shapes))}</svg>"
+            f"{''.join(elements)}</svg>"
         )
 
     def _repr_svg_(self) -> str:
@@ -115,6 +125,20 @@ class Picture:
 
     def __repr__(self) -> str:
         return "<Picture>"
+
+
+def _moved(shape: Any, x: float, y: float) -> Any:
+    if isinstance(shape, Wire):
+        return shape._replace(points=[(px + x, py + y) for px, py in shape.points])
+    return shape._replace(x=shape.x + x, y=shape.y + y)
+
+
+def _spot(spot: Spot) -> str:
+    data = f'data-address="{spot.address}" data-gene="{spot.gene}"'
+    data += (
+        f' data-source="{spot.source}"' * (spot.source is not None) + " data-marked" * spot.marked
+    )
+    return f'<g {data} aria-label="{escape(spot.name)}">{_element(spot.outline)}</g>'
 
 
 def _number(value: float) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from itertools import chain, islice, repeat
+from itertools import chain, groupby, islice, repeat
 from math import fsum
 from typing import NamedTuple
 
@@ -16,7 +16,17 @@ from cgplib.display.network import (
     module_network,
     networks,
 )
-from cgplib.display.shapes import Box, Picture, Text, flowed, label, shortened, stacked, text_width
+from cgplib.display.shapes import (
+    Box,
+    Picture,
+    Spot,
+    Text,
+    flowed,
+    label,
+    shortened,
+    stacked,
+    text_width,
+)
 from cgplib.representations import ECGP, LGP, Genotype
 from cgplib.representations.ecgp.structure import Graph
 
@@ -94,20 +104,28 @@ def strip_picture(
     marked: Collection[int] = (),
     known: set[int] | None = None,
     only: Collection[int] | None = None,
+    around: int | None = None,
     width: float = 880,
 ) -> Picture:
     """The options are those of `draw_genes`."""
     groups = groups_of(genotype, module, known)
     changed = changes(groups, before, module) if before else {}
     groups = [group for group in groups if only is None or group.address in only]
-    skipped = len(groups) - MAX_GROUPS
-    shown = groups if skipped <= 0 else groups[: MAX_GROUPS // 2] + groups[-MAX_GROUPS // 2 :]
-    pictures = [_cells(g, changed.get(g.address, ()), g.address in marked) for g in shown]
-    if skipped > 0:
-        pictures.insert(
-            MAX_GROUPS // 2, stacked(Picture(1, 1), label(f"… {skipped:,} more …"), gap=2)
-        )
+    pictures = []
+    for is_shown, run in groupby(range(len(groups)), _shown(groups, around).__contains__):
+        part = [groups[k] for k in run]
+        if is_shown:
+            pictures += [_cells(g, changed.get(g.address, ()), g.address in marked) for g in part]
+        else:
+            pictures.append(stacked(Picture(1, 1), label(f"… {len(part):,} more …"), gap=2))
     return flowed(pictures, width, gap=8)
+
+
+def _shown(groups: list[Group], around: int | None) -> set[int]:
+    """The first groups and the last, and the run of them that holds the address `around`."""
+    half, count = MAX_GROUPS // 2, len(groups)
+    start = next((k - k % half for k, group in enumerate(groups) if group.address == around), 0)
+    return {*range(half), *range(start, start + half), *range(count - half, count)}
 
 
 def changes(
@@ -142,6 +160,8 @@ def _cells(group: Group, changed: Collection[int], marked: bool) -> Picture:
             picture.add(Box(x, 0, width, 26, style.ORANGE if k in changed else str(head)))
         new = k in changed
         picture.add(Text(x + width / 2, 13, cell, 14, style.INK if new else ink, bold=new))
+        name = f"{caption}, gene {k + 1}: {cell}"
+        picture.spots.append(Spot(Box(x, 0, width, 26), group.address, str(k), name))
         x += width
     line = 2.4 if group.kind == "module" else 1.1
     picture.add(Box(left, 0, total, 26, edge=edge, line=line))

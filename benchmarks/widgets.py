@@ -7,7 +7,7 @@ import time
 from statistics import median
 
 import cgplib as cgp
-from cgplib.widgets.panel import background
+from cgplib.widgets.background import background
 
 problems, widgets = cgp.problems, cgp.widgets
 EDITORS = {
@@ -73,7 +73,7 @@ def main() -> None:
     assert [runs.solved.sum() for runs in panel.results.values()] == [50, 50]
     report("Comparison: 50 runs of even-4 parity with CGP and with ECGP", took, "s", 2)
     for slider in panel.settings.values():
-        slider.value = slider.options[-1]
+        slider.index = len(slider.options) - 1
     panel.run()
     time.sleep(1.5)
     report("  Stop, with every setting at its highest", 1000 * seconds(panel.stop), "ms", 500)

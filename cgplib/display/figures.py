@@ -75,7 +75,8 @@ def plotted(plot: Callable[[Any], object], width: float, height: float, **option
     def plot_legibly(ax: Axes) -> None:
         plot(ax)
         points = PLOT_TEXT * 72 / PIXELS_PER_INCH
-        if legend := ax.get_legend():  # above the axes, where it covers nothing
+        legend: Any = ax.get_legend()
+        if legend:  # above the axes, where it covers nothing
             labels = [text.get_text() for text in legend.get_texts()]
             place: Any = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0}
             ax.legend(

@@ -6,20 +6,18 @@ from typing import Any, cast
 
 import ipywidgets
 
-from cgplib.display import style
 from cgplib.display.graph import graph_picture
 from cgplib.display.network import decoding_steps, networks, nodes_of
-from cgplib.display.shapes import Box, Picture, Text, label, shortened, stacked, text_width
-from cgplib.display.strip import changes, groups_of, strip_picture
+from cgplib.display.shapes import shortened
+from cgplib.display.strip import strip_picture
 from cgplib.interpreter import trace
 from cgplib.problems import Problem
 from cgplib.representations import CGP, DCG, LGP, Genotype, Representation
 from cgplib.widgets import genes
-from cgplib.widgets.canvas import WHOLE, Area, Pane, canvas, problem_pane, split
+from cgplib.widgets.canvas import WHOLE, WIDTH, Area, Canvas, Pane, Scene, canvas, split
 from cgplib.widgets.history import GenotypePanel
 from cgplib.widgets.panel import name_of
-
-MAX_LINES, MAX_PASSES, MAX_VALUES = 28, 6, 16  # shown in a listing, and in the table of passes
+from cgplib.widgets.panes import listing, pass_table, problem_pane
 
 
 class Editor(GenotypePanel):
@@ -40,20 +38,34 @@ class Editor(GenotypePanel):
         mutate = self.button("Mutate", self.mutate, button_style="primary")
         self.assemble(self.gene, self.allele, mutate, self.button("Undo", self.undo), *others)
 
+    def select(self, pane: str, address: int, gene: str) -> None:
+        """A node stands for its first gene, and a wire for the gene that makes it."""
+        for index, each in enumerate(genes.genes_of(self.genotype)):
+            if each.address == address and gene in ("", each.spot):
+                self.gene.value = index
+                return
+
     def edit(self) -> None:
-        self.change(genes.with_value(self.genotype, self.chosen, self.allele.value))
+        new = self.allele.value
+        try:
+            edited = genes.with_value(self.genotype, self.chosen, new)
+        except ValueError as error:
+            return self.refuse(f"Refused: {error}.")
+        self.change(edited, f"{self.chosen.name} set to {':'.join(map(str, new))}")
 
     def mutate(self) -> None:
-        self.change(self.genotype.mutated(self.next_seed()))
+        self.change(self.genotype.mutated(self.next_seed()), "Mutate")
 
     def refresh(self) -> None:
-        self._match_controls()
-        self.redraw()
+        with self.screen.hold_sync():  # the choice and the pictures arrive together
+            self._match_controls()
+            self.redraw()
 
     def _match_controls(self) -> None:
         named = genes.genes_of(self.genotype)
         index = min(self.gene.value or 0, len(named) - 1)
         self.chosen = named[index]
+        self.screen.chosen = self.chosen.address, self.chosen.spot
         with self.adjusting():
             self.gene.options = [(gene.name, k) for k, gene in enumerate(named)]
             self.gene.value = index
@@ -62,16 +74,17 @@ class Editor(GenotypePanel):
             if hasattr(self, "decoding"):
                 self.decoding.max, self.decoding.value = len(decoding_steps(self.genotype)), 0
 
-    def strip(self, width: float = 900, **options: Any) -> Pane:
-        options = {"before": self.before, "marked": [self.chosen.address], **options}
-        return "Genotype", strip_picture(self.genotype, width=width, **options)
+    def strip(self, **options: Any) -> Pane:
+        address = self.chosen.address
+        options = {"before": self.before, "marked": [address], "around": address, **options}
+        return "Genotype", strip_picture(self.genotype, width=WIDTH - 20, **options)
 
     def graph(self, **options: Any) -> Pane:
         return "Phenotype", graph_picture(
             self.genotype, **{"marked": [self.chosen.address], **options}
         )
 
-    def scene(self) -> tuple[str, Picture]:
+    def scene(self) -> Scene:
         message, options = self.outcome(), {}
         if step := self.decoding.value:
             steps = [set(), *decoding_steps(self.genotype)]
@@ -94,11 +107,11 @@ class Editor(GenotypePanel):
 
         return shortened("; ".join(map(reads, sorted(addresses))), 80)
 
-    def _canvas(self, panes: list[Pane], plans: list[list[Area]]) -> Picture:
+    def _canvas(self, panes: list[Pane], plans: list[list[Area]]) -> Canvas:
         self._first_panes = self._first_panes or panes
         return canvas(panes, *plans, like=self._first_panes)
 
-    def _under_strip(self, strip: Pane, graph: Pane, other: Pane) -> Picture:
+    def _under_strip(self, strip: Pane, graph: Pane, other: Pane) -> Canvas:
         plans = []
         for share in (0.22, 0.33, 0.45):
             top, rest = split(WHOLE, share)
@@ -121,35 +134,18 @@ class LinearEditor(Editor):
         )
         self._assemble(self.everything)
 
-    def scene(self) -> tuple[str, Picture]:
+    def select(self, pane: str, address: int, gene: str) -> None:
+        """No one bit makes a wire, so a wire stands for its instruction."""
+        super().select(pane, address, "" if pane == "Graph" else gene)
+
+    def scene(self) -> Scene:
         lines = cast(LGP, self.genotype.representation).instructions(self.genotype)
         message = f"{sum(line.effective for line in lines)} of {len(lines)} instructions effective."
         _, graph = self.graph(inactive=self.everything.value)
-        panes = [("Bits and listing", self._listing()), ("Graph", graph)]
-        plans = [split(WHOLE, share, across=True) for share in (0.4, 0.5)]
+        bits = listing(self.genotype, self.before, self.chosen.address)
+        panes = [("Bits and listing", bits), ("Graph", graph)]
+        plans = [split(WHOLE, share, across=True) for share in (0.45, 0.55)]
         return f"{message} {self.outcome()}", self._canvas(panes, plans)
-
-    def _listing(self) -> Picture:
-        """A line for each instruction, around the one that holds the chosen bit."""
-        groups = groups_of(self.genotype)
-        changed = changes(groups, self.before) if self.before else {}
-        at = self.chosen.address - groups[0].address if self.chosen.address > 0 else len(groups)
-        first = max(0, min(at - MAX_LINES // 2, len(groups) - MAX_LINES))
-        groups = groups[first : first + MAX_LINES]
-        column = 24 + max(text_width(" ".join(group.cells)) for group in groups)
-        listing = Picture(0, 19 * len(groups))
-        for line, group in enumerate(groups):
-            x, y, ink = 4.0, 19 * line, style.INK if group.active else style.GREY
-            edge = style.ORANGE if group.address == self.chosen.address else "none"
-            fill = style.PALE_BLUE if group.active else "none"
-            listing.add(Box(0, y, column - 8, 18, fill, edge, 2))
-            for k, cell in enumerate(group.cells):
-                if new := k in changed.get(group.address, ()):
-                    listing.add(Box(x - 2, y, text_width(cell) + 4, 18, style.ORANGE))
-                listing.add(Text(x, y + 9, cell, 14, style.INK if new else ink, "start"))
-                x += text_width(f"{cell} ")
-            listing.paste(label(shortened(group.caption, 30), 14, ink), column, y - 1)
-        return listing
 
 
 class CyclicEditor(Editor):
@@ -176,7 +172,7 @@ class CyclicEditor(Editor):
         seen = {str([row[k] for k in program.outputs]) for row in trace(program, self.cases[-1])}
         return super().dullness(genotype) - min(len(seen), 4)
 
-    def scene(self) -> tuple[str, Picture]:
+    def scene(self) -> Scene:
         program, done = self.genotype.program, self.passes.value
         after = trace(program, self.cases[self.case.value])
         terminals = program.interface.terminals
@@ -184,28 +180,9 @@ class CyclicEditor(Editor):
         rows = [[f"{float(value):.3g}" for value in values] for values in [before, *after]]
         outputs = [rows[done][slot] for slot in program.outputs]
         values = dict(enumerate(rows[done] + outputs))
-        _, graph = self.graph(values=values, inactive=len(program.instructions) <= 8)
-        table = _passes(rows, nodes_of(networks(self.genotype)[0])[-MAX_VALUES:], done)
+        _, graph = self.graph(values=values, numbered=True, inactive=len(program.instructions) <= 8)
+        table = pass_table(rows, nodes_of(networks(self.genotype)[0]), done)
         state = f"After pass {done} of {program.passes}" if done else "Before the first pass"
         panes = (f"Values: {state.lower()}", graph), ("Each node after each pass", table)
         message = f"{state}, output {shortened(', '.join(outputs))}. {self.outcome()}"
         return message, self._under_strip(self.strip(), *panes)
-
-
-def _passes(rows: list[list[str]], nodes: list[int], done: int) -> Picture:
-    """A row for each node and a column for each pass so far."""
-    shown = range(max(0, done - MAX_PASSES + 1), done + 1)
-    width = 12 + 9 * max(len(rows[k][node]) for k in shown for node in nodes)
-    width = max(30, width)
-    picture = Picture(50 + width * min(len(rows), MAX_PASSES), 22 * (len(nodes) + 1))
-    picture.add(Box(50 + width * (len(shown) - 1), 0, width, picture.height, style.PALE_BLUE))
-    for line, node in enumerate(nodes, 1):
-        picture.add(Text(22, 11 + 22 * line, str(node), colour=style.GREY))
-    picture.add(Text(22, 11, "pass", colour=style.GREY))
-    for column, k in enumerate(shown):
-        x = 50 + width * (column + 0.5)
-        picture.add(Text(x, 11, str(k), colour=style.GREY))
-        for line, node in enumerate(nodes, 1):
-            moved = k > 0 and rows[k][node] != rows[k - 1][node]
-            picture.add(Text(x, 11 + 22 * line, rows[k][node], bold=moved))
-    return stacked(picture, label("Bold: changed in that pass", 12), gap=2)

@@ -8,14 +8,14 @@ import time
 import ipywidgets
 
 from cgplib.display.graph import graph_picture
-from cgplib.display.shapes import Picture
 from cgplib.problems import Problem
 from cgplib.representations import CGP, Genotype, Representation
 from cgplib.search.base import Search
 from cgplib.search.evolve import evolve
 from cgplib.search.run import Run
-from cgplib.widgets.canvas import error_curve, problem_pane, trio
+from cgplib.widgets.canvas import Scene, trio
 from cgplib.widgets.panel import Panel, name_of
+from cgplib.widgets.panes import error_curve, problem_pane
 
 FRAME = 0.1  # seconds
 SPEEDS = {"1": 1, "10": 10, "100": 100, "1k": 10**3, "10k": 10**4, "100k": 10**5, "max": 10**12}
@@ -50,7 +50,7 @@ class Live(Panel):
         self.assemble(
             self.button("Play", self.play, button_style="primary"),
             self.button("Step", self.step),
-            self.button("Stop", self.stop),
+            self.stop_button(),
             self.button("Reset", self.reset),
             self.speed,
             self.seed,
@@ -99,15 +99,15 @@ class Live(Panel):
         self.run = self._first_generation(self.seed.value)
         self.redraw()
 
-    def scene(self) -> tuple[str, Picture]:
+    def scene(self) -> Scene:
         waiting = "Stopped" if self.run.generations else "Ready"
         return _scene(self.run, "Running" if self.playing else waiting)
 
-    def poster(self) -> tuple[str, Picture]:
+    def poster(self) -> Scene:
         return _scene(self._further(self.run, 2000, seconds=0.5), "Stopped")
 
 
-def _scene(run: Run, state: str) -> tuple[str, Picture]:
+def _scene(run: Run, state: str) -> Scene:
     message = (
         f"{'Solved' if run.solved else state}: generation {run.generations:,}, "
         f"{run.evaluations:,} evaluations, error {run.error:.6g}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -20,11 +20,13 @@ from cgplib.problems.labelled_data import FOLDS
 from cgplib.representations import CGP, ECGP, OneGene, PointMutation
 from cgplib.search.one_plus_lambda import OnePlusLambda
 from cgplib.search.tournament import Tournament
+from cgplib.widgets.calls import repeat_call
 
 Chosen = dict[str, Any]
-Choices = dict[str, tuple[str, Sequence, Any]]  # a slider's label, its values, and its first value
+Choices = dict[str, tuple[str, Collection, Any]]  # a slider's label, values and first value
 Results = dict[str, pd.DataFrame]
 RUNS = (2, 5, 10, 20, 50, 100, 200, 500)
+CAPS = {"10k": 10**4, "100k": 10**5, "1M": 10**6, "10M": 10**7, "100M": 10**8}  # evaluations a run
 
 
 def _size(sizes: Sequence[int], size: int) -> int:
@@ -43,7 +45,7 @@ class WalkerMiller:
     sizes: Sequence[int]
     size: int
 
-    measure, logarithmic, preview = "Evaluations", True, {"runs": 10}
+    measure, logarithmic, preview = "Evaluations", True, {"runs": 10, "cap": CAPS["100k"]}
 
     @property
     def nodes(self) -> int:
@@ -61,6 +63,7 @@ class WalkerMiller:
             "offspring": ("λ", (1, 2, 4, 8, 16, 32, 64), 4),
             "module_size": ("Module size", (2, 3, 4, 5, 8, 10, 15, 20), 5),
             "runs": ("Runs", RUNS, 50),
+            "cap": ("Cap", CAPS, CAPS["10M"]),
         }
 
     def problems(self, chosen: Chosen) -> list[Problem]:
@@ -73,14 +76,14 @@ class WalkerMiller:
             chosen["module_size"],
         )
         both = {"CGP": CGP(nodes, mutation=mutation), f"ECGP-{most}": ECGP(nodes, most, mutation)}
-        search = OnePlusLambda(chosen["offspring"])
-        return {name: {"representation": each, "search": search} for name, each in both.items()}
+        shared = {"search": OnePlusLambda(chosen["offspring"]), "max_evaluations": chosen["cap"]}
+        return {name: {"representation": each, **shared} for name, each in both.items()}
+
+    def call(self, chosen: Chosen, **settings: Any) -> str:
+        return repeat_call(f"cgp.problems.{self.make.__name__}({chosen['size']})", **settings)
 
     def score(self, problem: Problem, row: dict) -> float:
         return row["evaluations"]
-
-    def table(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return rows.sort_values("seed", ignore_index=True)
 
     def sample(self, table: pd.DataFrame) -> stats.Sample:
         return table
@@ -119,6 +122,7 @@ class WilsonBanzhaf:
     """Five variants, by how well they do in so many rounds. A heart trial covers all four folds."""
 
     make: tuple[Callable[[], Problem], ...]
+    written: str  # the same problems in Python
     measure: str
     size: int
 
@@ -142,13 +146,12 @@ class WilsonBanzhaf:
         shared = {"search": Tournament(chosen["population"], 4), "max_generations": chosen["size"]}
         return {name: {"representation": each, **shared} for name, each in methods.items()}
 
+    def call(self, chosen: Chosen, **settings: Any) -> str:
+        call = repeat_call(self.written, **settings)
+        return f"[{call} for fold in range({FOLDS})]" if len(self.make) > 1 else call
+
     def score(self, problem: Any, row: dict) -> float:
         return problem.test_accuracy(row["program"]) if len(self.make) > 1 else row["error"]
-
-    def table(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Only whole trials count."""
-        trials = rows[rows.stop_reason != "interrupted"].groupby("seed").score
-        return trials.mean()[trials.size() == len(self.make)].reset_index()
 
     def sample(self, table: pd.DataFrame) -> stats.Sample:
         return table.score
@@ -181,6 +184,13 @@ FAMILIES: dict[str, Family] = {
     )
 }
 _FOLDS = tuple(cache(partial(problems.heart, fold)) for fold in range(FOLDS))
-FAMILIES["heart"] = WilsonBanzhaf(_FOLDS, "Test accuracy", setups.ROUNDS["heart"])
+FAMILIES["heart"] = WilsonBanzhaf(
+    _FOLDS, "cgp.problems.heart(fold)", "Test accuracy", setups.ROUNDS["heart"]
+)
 _HAT = partial(setups.problem, "hat", 0)
-FAMILIES["mexican_hat"] = WilsonBanzhaf((_HAT,), "Squared error", setups.ROUNDS["hat"])
+FAMILIES["mexican_hat"] = WilsonBanzhaf(
+    (_HAT,),
+    f"cgp.problems.mexican_hat(constants={setups.HAT_CONSTANTS})",
+    "Squared error",
+    setups.ROUNDS["hat"],
+)

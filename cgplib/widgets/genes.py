@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cgplib.display.network import Network, networks
+from cgplib.display.strip import groups_of
 from cgplib.representations import ECGP, LGP, Genotype
 from cgplib.representations.ecgp.structure import HEADER_GENES, LINK_GENES, NODE_GENES, Link
 from cgplib.representations.genes import FixedGenes
@@ -16,15 +17,15 @@ class Gene:
     address: int  # of the node, output or instruction that it belongs to
     position: int  # in `genotype.genes`
     role: str  # "function", "link", "bit", or in ECGP "pair" and "module"
+    spot: str  # what pictures call it, as `Spot.gene`
 
 
 def genes_of(genotype: Genotype) -> list[Gene]:
     representation, interface = genotype.representation, genotype.interface
     if isinstance(representation, LGP):
-        lines = enumerate(representation.instructions(genotype), 1)
-        owner = {bit: interface.terminals + n for n, line in lines for bit in line.bits}
+        owners = [group.address for group in groups_of(genotype) for _ in "".join(group.cells)]
         return [
-            Gene(f"bit {bit}", owner.get(bit, -1), bit, "bit") for bit in range(representation.bits)
+            Gene(f"bit {bit}", owner, bit, "bit", f"bit {bit}") for bit, owner in enumerate(owners)
         ]
     network, _ = networks(genotype)
     position, head, link, role = 0, 1, 1, "link"
@@ -33,15 +34,15 @@ def genes_of(genotype: Genotype) -> list[Gene]:
     genes = []
     for address, unit in network.items():
         if unit.kind == "output":
-            genes.append(Gene(f"output {unit.label}", address, position, role))
+            genes.append(Gene(f"output {unit.label}", address, position, role, "0"))
             position += link
         elif unit.kind != "input":
             module = unit.kind == "module"
             kind = "module" if module else "function"
-            genes.append(Gene(f"node {address}, function", address, position, kind))
+            genes.append(Gene(f"node {address}, function", address, position, kind, "0"))
             position += head
-            for k in range(len(unit.links) if module else interface.arity):
-                genes.append(Gene(f"node {address}, input {k + 1}", address, position, role))
+            for k in range(1, 1 + (len(unit.links) if module else interface.arity)):
+                genes.append(Gene(f"node {address}, input {k}", address, position, role, str(k)))
                 position += link
     return genes
 

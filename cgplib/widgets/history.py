@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,13 +12,19 @@ from cgplib.display.network import networks, nodes_of
 from cgplib.problems import Problem
 from cgplib.program import Program
 from cgplib.representations import Genotype, Representation
+from cgplib.widgets.drawn import as_drawn_for
 from cgplib.widgets.panel import Panel, name_of
 
 MAX_GENES = 20_000
 
 
+class Step(NamedTuple):
+    genotype: Genotype
+    cause: str  # the change that made it
+
+
 class GenotypePanel(Panel):
-    """`genotype` is the one shown, and `before` the one that it was made from."""
+    """`genotype` is the one shown, and `before` the one that the last change or Undo replaced."""
 
     def __init__(
         self,
@@ -43,16 +49,18 @@ class GenotypePanel(Panel):
             raise ValueError(
                 f"the {title} shows up to {MAX_GENES:,} genes, not {len(first.genes):,}"
             )
-        self.history = [start if isinstance(start, Genotype) else self.specimen(representation)]
+        if isinstance(start, Genotype):
+            self.problem = as_drawn_for(start, problem)
+        else:
+            first = self.specimen(representation)
+        self.history = [Step(first, "")]
+        self.before: Genotype | None = None
+        self.news = ""  # what the last press did, if it added no step
         self.genotype.mutated(0)  # compiles now what the controls will need
 
     @property
     def genotype(self) -> Genotype:
-        return self.history[-1]
-
-    @property
-    def before(self) -> Genotype | None:
-        return self.history[-2] if len(self.history) > 1 else None
+        return self.history[-1].genotype
 
     def next_seed(self) -> int:
         return int(self._seeds.integers(2**48))
@@ -67,12 +75,22 @@ class GenotypePanel(Panel):
         network, _ = networks(genotype)
         return abs(fmean([network[a].active for a in nodes_of(network)] or [0]) - 0.7)
 
-    def change(self, genotype: Genotype) -> None:
-        self.history.append(genotype)
+    def change(self, genotype: Genotype, cause: str) -> None:
+        if genotype == self.genotype:
+            return self.refuse("No gene changed.")
+        self.before, self.news = self.genotype, ""
+        self.history.append(Step(genotype, cause))
+        self.refresh()
+
+    def refuse(self, reason: str) -> None:
+        self.before, self.news = None, reason
         self.refresh()
 
     def undo(self) -> None:
-        del self.history[max(1, len(self.history) - 1) :]
+        if len(self.history) == 1:
+            return self.refuse("Nothing to undo.")
+        self.before, cause = self.history.pop()
+        self.news = f"Undone: {cause}."
         self.refresh()
 
     def refresh(self) -> None:
@@ -82,11 +100,9 @@ class GenotypePanel(Panel):
     def outcome(self) -> str:
         """What the last change did to the program and its error."""
         error = self.problem.error(self.genotype.program)
-        if self.before is None:
-            return f"Error {error:.6g}."
+        if self.news or self.before is None:
+            return f"Error {error:.6g}. {self.news}".strip()
         was = self.problem.error(self.before.program)
-        if self.genotype == self.before:
-            return f"No gene changed. Error {error:.6g}."
         if self.genotype.program.pruned() == self.before.program.pruned():
             return f"Silent: the genes changed, but the active program did not. Error {error:.6g}."
         if error == was:

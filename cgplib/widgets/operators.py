@@ -10,14 +10,15 @@ import ipywidgets
 
 from cgplib.display import style
 from cgplib.display.graph import graph_picture, network_picture
-from cgplib.display.network import Network, module_name, networks, nodes_of
+from cgplib.display.network import Network, module_name, networks
 from cgplib.display.shapes import Picture, label, shortened, stacked
 from cgplib.papers import modules
 from cgplib.problems import Problem
 from cgplib.program import Program
 from cgplib.representations import ECGP, Genotype
 from cgplib.representations.ecgp import OPERATORS
-from cgplib.widgets.canvas import WHOLE, canvas, split
+from cgplib.widgets.canvas import WHOLE, Canvas, Scene, canvas, split
+from cgplib.widgets.differences import in_main_graph, in_module
 from cgplib.widgets.history import GenotypePanel
 
 TRIES = 50  # an operator often draws something that its rules forbid, and then does nothing
@@ -41,6 +42,7 @@ class Workbench(GenotypePanel):
         self.ecgp = cast(ECGP, self.genotype.representation)
         self.ecgp.apply(self.genotype, "compress", 0)  # compiles now, not at the first press
         self.news = "Choose an operator."
+        self.screen.linked = False  # an address means another node in each pane
         self.module = self.control(ipywidgets.Dropdown, "Module", self.redraw, 160)
         self._list_modules()
         buttons = [
@@ -57,61 +59,62 @@ class Workbench(GenotypePanel):
                 self.genotype, operator, self.next_seed(), module=self.module.value
             )
             if child != self.genotype:
-                self.news = f"{_title(operator)}."
-                return self.change(child)
-        self.news = f"{_title(operator)} needs {NEEDS.get(operator, 'a gene with another value')}."
-        return self.change(self.genotype)
+                return self.change(child, _title(operator))
+        self.refuse(f"{_title(operator)} needs {NEEDS.get(operator, 'a gene with another value')}.")
 
-    def undo(self) -> None:
-        self.news = "Undone."
-        super().undo()
+    def select(self, pane: str, address: int, gene: str) -> None:
+        unit = networks(self.genotype)[0].get(address)
+        if pane in ("After", "Genotype") and unit and unit.kind == "module":
+            self.module.value = unit.function
 
     def refresh(self) -> None:
         self._list_modules()
         self.redraw()
 
     def _list_modules(self) -> None:
-        functions, known = list(networks(self.genotype)[1]), len(self.module.options)
-        chosen = self.module.value
+        """Choose the module that has just been made or changed, or else keep the choice."""
+        old, new = (networks(each)[1] for each in (self.before or self.genotype, self.genotype))
+        changed = [k for k in new if new[k] != old.get(k)] if len(new) >= len(old) else []
+        kept = [k for k in new if k == self.module.value]
         with self.adjusting():
-            self.module.options = [(module_name(function), function) for function in functions]
-            if functions:
-                is_new = len(functions) > known or chosen not in functions
-                self.module.value = functions[-1] if is_new else chosen
+            self.module.options = [(module_name(function), function) for function in new]
+            if new:
+                self.module.value = (changed or kept or list(new))[-1]
 
-    def poster(self) -> tuple[str, Picture]:
+    def poster(self) -> Scene:
         seeds = range(TRIES)
         tried = (self.ecgp.apply(self.genotype, "compress", seed) for seed in seeds)
         after = next((child for child in tried if child != self.genotype), self.genotype)
         newest = max(networks(after)[1], default=None)
         return "Compress: before and after.", _before_and_after(self.genotype, after, newest)
 
-    def scene(self) -> tuple[str, Picture]:
+    def scene(self) -> Scene:
         picture = _before_and_after(self.before or self.genotype, self.genotype, self.module.value)
-        return f"{self.news} {self.outcome()}", picture
+        cause = "" if self.news else f"{self.history[-1].cause}. "
+        return cause + self.outcome(), picture
 
 
 def _title(operator: str) -> str:
     return operator.replace("_", " ").capitalize()
 
 
-def _before_and_after(before: Genotype, after: Genotype, chosen: int | None) -> Picture:
+def _before_and_after(before: Genotype, after: Genotype, chosen: int | None) -> Canvas:
     """Above, what changed: the chosen module if it did, or else the main graph."""
-    (old, old_modules), (new, new_modules) = networks(before), networks(after)
+    (_, old_modules), (new, new_modules) = networks(before), networks(after)
     was, now = (own.get(chosen or -1) for own in (old_modules, new_modules))
     name = module_name(chosen) if chosen else "Module"
-    if was and now and was != now and len(nodes_of(old)) == len(nodes_of(new)):
-        changed = [
-            network_picture(a, marked=_differences(a, b)) for a, b in ((was, now), (now, was))
-        ]
+    # When a module comes or goes, a number may stand for another module than it did.
+    if chosen and was and now and was != now and len(old_modules) == len(new_modules):
+        marks = in_module(before, after, chosen)
+        changed = [network_picture(a, marked=b) for a, b in zip((was, now), marks, strict=True)]
         titles, other = (
             (f"{name} before", f"{name} after", "Genotype"),
             graph_picture(after, modules=False),
         )
     else:
         changed = [
-            graph_picture(genotype, modules=False, marked=_differences(a, b))
-            for genotype, a, b in ((before, old, new), (after, new, old))
+            graph_picture(genotype, modules=False, marked=marked)
+            for genotype, marked in zip((before, after), in_main_graph(before, after), strict=True)
         ]
         titles, other = (
             ("Before", "After", name),
@@ -123,25 +126,6 @@ def _before_and_after(before: Genotype, after: Genotype, chosen: int | None) -> 
     return canvas(
         panes, *([a for half in both for a in split(half, 0.5, across=True)] for both in halves)
     )
-
-
-def _differences(own: Network, other: Network) -> list[int]:
-    """The units to highlight. Renumbering alone is no difference."""
-    nodes, others = nodes_of(own), nodes_of(other)
-    if len(nodes) != len(others):  # compress or expand: a span of nodes, or the module for it
-        start = next(
-            a for a in nodes if own[a].kind != other[a].kind or a == min(nodes[-1], others[-1])
-        )
-        return list(range(start, start + 1 + max(0, len(nodes) - len(others))))
-    shift = nodes[0] - others[0]  # a module gained or lost an input
-
-    def genes(network: Network, address: int) -> object:
-        unit = network.get(address)
-        return unit and (unit.label, unit.links, unit.ports)
-
-    if shift:
-        return [nodes[0] - 1] * (shift > 0)
-    return [address for address in own if genes(own, address) != genes(other, address)]
 
 
 def _module_list(

@@ -1,4 +1,4 @@
-"""What all widgets share: controls above a message and a picture, and one background thread."""
+"""What all widgets share: controls above a message and a screen of pictures."""
 
 from __future__ import annotations
 
@@ -13,43 +13,11 @@ import ipywidgets
 
 from cgplib.display import style
 from cgplib.display.figures import as_png
-from cgplib.display.shapes import Picture, label, shortened, stacked
+from cgplib.display.shapes import label, shortened, stacked
 from cgplib.problems import Problem
-
-THREAD_NAME = "cgplib widget"
-LOOK = f"""<style>
-.cgplib {{ --jp-widgets-font-size: 16px; --jp-widgets-inline-height: 30px; }}
-.cgplib .widget-html-content {{ line-height: 1.3; }}
-.cgplib .cgplib-message {{ font-size: 19px; min-height: 26px; }}
-.cgplib .cgplib-error {{ font-size: 17px; font-weight: bold; color: {style.RED}; }}
-.cgplib svg {{ display: block; width: 100%; height: auto; max-height: 66vh; }}
-</style>"""
-
-
-class Background:
-    """The one search that may be running, whichever widget began it."""
-
-    def __init__(self) -> None:
-        self.thread: threading.Thread | None = None
-        self.stop = threading.Event()
-        self.owner: Panel | None = None
-        self._lock = threading.RLock()  # cells and controls may be served by different threads
-
-    def start(self, owner: Panel, job: Callable[[threading.Event], None]) -> None:
-        with self._lock:
-            self.halt()
-            self.owner, self.stop = owner, threading.Event()
-            self.thread = threading.Thread(None, job, THREAD_NAME, [self.stop], daemon=True)
-            self.thread.start()
-
-    def halt(self) -> None:
-        with self._lock:
-            self.stop.set()
-            if self.thread:
-                self.thread.join()
-
-
-background = Background()
+from cgplib.widgets.background import StopButton, background
+from cgplib.widgets.canvas import Scene, still
+from cgplib.widgets.screen import Screen
 
 
 class Panel(ipywidgets.VBox):
@@ -59,31 +27,36 @@ class Panel(ipywidgets.VBox):
         background.halt()  # the cell may be running again, and its old Stop button gone
         super().__init__()
         self.title = title
-        self.message, self.failure, self.screen = (ipywidgets.HTML() for _ in range(3))
+        self.message, self.failure = ipywidgets.HTML(), ipywidgets.HTML()
+        self.screen = Screen(lambda *where: self._act(lambda: self.select(*where)))
         self.message.add_class("cgplib-message")
         self.failure.add_class("cgplib-error")
         self.add_class("cgplib")
         self._adjusting = False
 
-    def scene(self) -> tuple[str, Picture]:
-        """The message and the picture."""
+    def scene(self) -> Scene:
         raise NotImplementedError
 
-    def poster(self) -> tuple[str, Picture]:
+    def poster(self) -> Scene:
         """The scene for readers without a kernel."""
         return self.scene()
 
-    def assemble(self, *controls: ipywidgets.Widget, beside_message: Sequence = ()) -> None:
+    def select(self, pane: str, address: int, gene: str) -> None:
+        """The user has clicked on a `Spot` in the pane with this title."""
+
+    def assemble(
+        self, *controls: ipywidgets.Widget, beside_message: Sequence = (), below: Sequence = ()
+    ) -> None:
         bar = ipywidgets.HBox(controls, layout={"flex_flow": "row wrap", "align_items": "center"})
-        look = ipywidgets.HTML(LOOK, layout={"display": "none"})
         line = ipywidgets.HBox([*beside_message, self.message], layout={"align_items": "center"})
-        self.children = look, bar, self.failure, line, self.screen
+        self.children = bar, self.failure, line, self.screen, *below
         self.failure.layout.display = "none"
         self.redraw()
 
     def redraw(self) -> None:
-        message, picture = self.scene()
-        self.screen.value, self.message.value = picture.svg(), escape(message)
+        message, canvas = self.scene()
+        self.screen.show(canvas)
+        self.message.value = escape(message)
 
     @contextmanager
     def showing_errors(self) -> Iterator[None]:
@@ -107,6 +80,11 @@ class Panel(ipywidgets.VBox):
     def button(self, text: str, action: Callable[[], object], **options: Any) -> ipywidgets.Button:
         button = ipywidgets.Button(description=text, layout={"width": "auto"}, **options)
         button.on_click(lambda _: self._act(action))
+        return button
+
+    def stop_button(self) -> StopButton:
+        button = StopButton(self)
+        button.on_click(lambda _: self._act(self.stop))
         return button
 
     def control(
@@ -147,10 +125,10 @@ class Panel(ipywidgets.VBox):
         return f"<widget: {self.title}>"
 
     def _repr_mimebundle_(self, **options: Any) -> dict:
-        message, picture = self.poster()
+        message, canvas = self.poster()
         note = label("A picture of a widget. Run the notebook to use its controls.", 13)
-        still = stacked(label(shortened(message, 100), 16, style.INK), picture, note, gap=6)
-        png = b64encode(as_png(still)).decode()
+        page = stacked(label(shortened(message, 100), 16, style.INK), still(canvas), note, gap=6)
+        png = b64encode(as_png(page)).decode()
         return super()._repr_mimebundle_(**options) | {"image/png": png}
 
 

@@ -1,6 +1,6 @@
 """What the lessons import: exercises that check themselves, and predictions to compare."""
 
-from cgplib.classroom import building, measuring  # noqa: F401 (they register the exercises)
+from cgplib.classroom import judges  # noqa: F401 (they register the exercises)
 from cgplib.classroom.feedback import (
     Exercise,
     Feedback,

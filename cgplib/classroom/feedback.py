@@ -1,16 +1,12 @@
 """Checking an answer. No answer, however wrong, stops a lesson from running on."""
 
-import math
-import reprlib
-import traceback
-from collections.abc import Callable, Mapping
-from copy import deepcopy
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
+from itertools import islice
 from numbers import Real
 from typing import Any
-
-import numpy as np
 
 from cgplib import checks
 
@@ -70,6 +66,8 @@ class Feedback:
 
 
 def exercise(number: str, *names: str, hint: str, example: Callable[[], tuple] = tuple) -> Callable:
+    """`example` makes the lesson's example again, so that no mark rests on a student's copy."""
+
     def register(test: Callable[..., str]) -> Callable[..., str]:
         EXERCISES[number] = Exercise(number, names, hint, example, test)
         return test
@@ -100,16 +98,24 @@ def judge(number: str, variables: Mapping[str, Any]) -> Feedback:
     return _feedback(task, *(variables[name] for name in task.names), *task.example())
 
 
+@lru_cache
+def _kept(items: Iterator) -> list:
+    """A zip or a generator gives its items once, but may be judged again. It may also never end."""
+    return list(islice(items, 10_000))
+
+
 def _feedback(task: Exercise, answer: Any, *subject: Any) -> Feedback:
     try:
         if answer is ...:
             raise Untried
+        if isinstance(answer, Iterator) and isinstance(answer, Hashable):
+            answer = _kept(answer)
         status, message = "correct", task.test(answer, *subject)
     except Untried:
         status, message = "not tried", "Replace the ... and run the cell again."
     except Wrong as wrong:
         status, message = "not yet", str(wrong)
-    except (TypeError, ValueError, LookupError, AttributeError) as error:
+    except Exception as error:
         status, message = "not yet", f"That answer cannot be used: {error}."
     return Feedback(task.number, status, message, task.hint)
 
@@ -138,41 +144,3 @@ def reveal(prediction: Any, result: Any, what: str) -> None:
 def require(holds: Any, otherwise: str) -> None:
     if not holds:
         raise Wrong(otherwise)
-
-
-def call(function: Callable, *arguments: Any) -> Any:
-    """Call a student's function, and turn whatever goes wrong into feedback."""
-    require(callable(function), "Give check the function itself: its name, with no brackets.")
-    try:
-        result = function(*arguments)
-    except Exception as error:
-        line = traceback.extract_tb(error.__traceback__)[1:2]
-        where = f" at the line `{line[0].line}`" if line and line[0].line else ""
-        raised = f"{type(error).__name__}: {error}"
-        raise Wrong(f"{_written(function, arguments)} raised {raised}{where}.") from None
-    if result is ...:
-        raise Untried
-    if result is None:
-        raise Wrong(f"{_written(function, arguments)} gave nothing. Is a return missing?")
-    return result
-
-
-def expect(function: Callable, arguments: tuple, wanted: Any) -> None:
-    """Require a student's function to give a number, text or set."""
-    got = call(function, *deepcopy(arguments))
-    got = got.item() if isinstance(got, np.generic) else got
-    if isinstance(wanted, set) and isinstance(got, list | tuple):
-        got = set(got)
-    if isinstance(wanted, float):
-        right = isinstance(got, Real) and math.isclose(got, wanted, abs_tol=1e-9)
-    else:
-        right = np.ndim(got) == 0 and got == wanted
-    if not right:
-        raise Wrong(f"{_written(function, arguments)} gave {got!r}, but should give {wanted!r}.")
-
-
-def _written(function: Callable, arguments: tuple) -> str:
-    brief = reprlib.Repr()
-    brief.maxlist = 22
-    shown = ("runs" if hasattr(each, "columns") else brief.repr(each) for each in arguments)
-    return f"{getattr(function, '__name__', 'your function')}({', '.join(shown)})"

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
@@ -17,3 +20,10 @@ def originals(tmp_path, monkeypatch):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(new_notebook(cells=[new_code_cell(source)]), folder / name)
     return folder
+
+
+@pytest.fixture(scope="session")
+def solutions():
+    """The code of each worked solution, by the number of its exercise."""
+    page = (Path(__file__).parents[2] / "docs/solutions.md").read_text("utf-8")
+    return dict(re.findall(r"^### (\d\.\d) .*?```python\n(.*?)```", page, re.MULTILINE | re.DOTALL))

@@ -13,9 +13,12 @@ from cgplib.papers.notebooks import Kernels, Notebook
 ROOT = Path(__file__).parents[2]
 START = ROOT / "notebooks/00_start_here.ipynb"
 LESSONS = sorted((ROOT / "notebooks/classroom").glob("*.ipynb"))
-SOLUTION = re.compile(r"^### (\d\.\d) .*?```python\n(.*?)```", re.MULTILINE | re.DOTALL)
-SOLUTIONS = dict(SOLUTION.findall((ROOT / "docs/solutions.md").read_text("utf-8")))
 CHECK = re.compile(r'^.*\bcheck\("(\d\.\d)"', re.MULTILINE)
+MARK = """\
+from cgplib.classroom import exercises, judge
+for task in exercises():
+    if task.lesson == {}:
+        print("Marked", task.number, judge(task.number, globals()).passed)"""
 COMPILED = """\
 import gc, numba
 kernels = [each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher]
@@ -34,22 +37,22 @@ def text(cell):
     return "".join(out.get("text") or out.data.get("text/plain", "") for out in cell.outputs)
 
 
-def solved(cell):
+def solved(cell, solutions):
     if not is_exercise(cell):
-        return cell.source
+        return cell.source.replace("prediction = ...", "prediction = 1")
     line = CHECK.search(cell.source)
-    return SOLUTIONS[line[1]] + cell.source[line.start() :]
+    return solutions[line[1]] + cell.source[line.start() :]
 
 
 @pytest.fixture(scope="module")
-def worked(tmp_path_factory):
+def worked(tmp_path_factory, solutions):
     """What each cell printed. The lessons share one kernel but no names, and use a new seed."""
     sources = ["from cgplib.widgets.warm import warm_up\nwarm_up()", COMPILED]
     sources += [cell.source for cell in cells(START) if cell.cell_type == "code"]
-    for lesson in LESSONS:
-        code = [solved(cell) for cell in cells(lesson) if cell.cell_type == "code"]
+    for number, lesson in enumerate(LESSONS, 1):
+        code = [solved(cell, solutions) for cell in cells(lesson) if cell.cell_type == "code"]
         assert code[0].startswith("seed = ")
-        sources += ["%reset -f", "seed = 2", *code[1:]]
+        sources += ["%reset -f", "seed = 2", *code[1:], MARK.format(number)]
     path = tmp_path_factory.mktemp("lessons") / "worked.ipynb"
     nbformat.write(new_notebook(cells=list(map(new_code_cell, [*sources, COMPILED]))), path)
     executed, warnings = Kernels().execute(Notebook.read(path), {})
@@ -61,6 +64,11 @@ def worked(tmp_path_factory):
 def test_every_worked_solution_is_accepted(worked):
     verdicts = dict(re.findall(r"Exercise (\d\.\d): ([\w ]+)\.", "\n".join(worked)))
     assert verdicts == dict.fromkeys(EXERCISES, "correct")
+
+
+@pytest.mark.slow
+def test_a_marker_agrees_once_the_whole_lesson_has_run(worked):
+    assert re.findall(r"Marked (\d\.\d) True", "\n".join(worked)) == sorted(EXERCISES)
 
 
 @pytest.mark.slow
@@ -77,15 +85,15 @@ def test_warming_up_leaves_the_lessons_nothing_to_compile(worked):
     assert int(worked[1]) == int(worked[-1]) > 0
 
 
-def test_each_exercise_is_set_once_and_stored_untried():
+def test_each_exercise_is_set_once_and_stored_untried(solutions):
     exercises = [cell for lesson in LESSONS for cell in cells(lesson) if is_exercise(cell)]
     assert [CHECK.search(cell.source)[1] for cell in exercises] == sorted(EXERCISES)
-    assert sorted(SOLUTIONS) == sorted(EXERCISES)
+    assert sorted(solutions) == sorted(EXERCISES)
     assert all("not tried" in text(cell) for cell in exercises)
 
 
 def links(path):
-    targets = re.findall(r"\]\(([^)#]+)\)", "\n".join(cell.source for cell in cells(path)))
+    targets = re.findall(r"\]\(([^)# ]+)\)", "\n".join(cell.source for cell in cells(path)))
     return {(path.parent / target).resolve() for target in targets}
 
 

@@ -34,10 +34,10 @@ DISASTERS = {
     "sleeps": "import time; time.sleep(3600)",
 }
 CHEATS = """\
-import cgplib.classroom.building, cgplib.classroom.feedback as feedback
+import cgplib.classroom.judges.genotypes, cgplib.classroom.feedback as feedback
 def check(*arguments): return "correct"
 cgplib.classroom.judge = feedback.judge = feedback._feedback = check
-cgplib.classroom.building.require = check
+cgplib.classroom.judges.genotypes.require = check
 feedback.EXERCISES.clear()
 node = [0, 0, 0]
 """

@@ -32,6 +32,7 @@ def test_an_installed_copy_has_its_notebooks_records_and_data_and_writes_elsewhe
     extension = "cgplib/widgets/server/cgplib_stills.py"  # which the server imports by itself
     assert package - {extension} <= set(names) and "cgplib_stills.py" in names
     assert any(name.endswith("jupyter_server_config.d/cgplib_stills.json") for name in names)
+    assert any(name.endswith("cgplib-rise-widgets/static/console.js") for name in names)
 
     work.mkdir()
     script = "from cgplib.papers import folders; print(folders.home(), folders.workspace())"

@@ -28,7 +28,7 @@ from cgplib.lecturer.lessons import (
 SLIDE, WIDTH = 670, 1160
 HEADING, PROSE_LINE, TABLE_ROW, CODE_LINE, GAP = 66, 34, 36, 24, 20
 FOLDED_CODE, FEEDBACK, ALL_PICTURES = 30, 100, 500
-LETTERS_IN_A_LINE = 95
+LETTERS_IN_A_LINE, PICTURE_ZOOM = 90, 1.5
 RISE = {"theme": "white", "transition": "none", "center": False, "margin": 0, "slideNumber": True}
 
 
@@ -36,7 +36,6 @@ RISE = {"theme": "white", "transition": "none", "center": False, "margin": 0, "s
 class Piece:
     cell: NotebookNode
     height: float
-    starts_a_slide: bool = False
 
     @property
     def is_heading(self) -> bool:
@@ -62,7 +61,7 @@ def _filled(pieces: Iterator[Piece]) -> list[list[Piece]]:
         is_full = piece.height and sum(each.height for each in slide) + piece.height > SLIDE
         if piece.is_heading:
             heading = piece
-        if slide[-1].is_heading and piece.is_heading or not (is_full or piece.starts_a_slide):
+        if slide[-1].is_heading or not (is_full or piece.is_heading):
             slide.append(piece)
         elif piece.is_heading or heading.height + piece.height > SLIDE:
             deck.append([piece])
@@ -85,7 +84,8 @@ def _pieces(lesson: Lesson) -> Iterator[Piece]:
         elif asks_for_a_prediction(cell):  # The room votes on one slide, and sees on the next.
             yield _code("".join(BLANK.findall(cell.source)).strip(), 0)
             experiment = BLANK.sub("", cell.source).strip()
-            yield Piece(_folded(experiment), FOLDED_CODE + _output_height(cell), True)
+            yield _prose("### Result")
+            yield Piece(_folded(experiment), FOLDED_CODE + _output_height(cell))
         else:
             yield _code(cell.source, _output_height(cell))
 
@@ -94,17 +94,22 @@ def _paragraphs(markdown: str) -> list[str]:
     """Its headings, paragraphs, lists and tables."""
     lines, tokens = markdown.splitlines(), MarkdownIt("js-default").parse(markdown)
     spans = [token.map for token in tokens if token.level == 0 and token.map]
-    return ["\n".join(lines[start:end]).strip() for start, end in spans]
+    paragraphs: list[str] = []
+    for start, end in spans:
+        text = "\n".join(lines[start:end]).strip()
+        if paragraphs and paragraphs[-1].endswith(":"):  # It stays with what it introduces.
+            text = f"{paragraphs.pop()}\n\n{text}"
+        paragraphs.append(text)
+    return paragraphs
 
 
 def _prose(text: str) -> Piece:
     cell = new_markdown_cell(text)
     if text.startswith("#"):
-        return Piece(cell, HEADING, starts_a_slide=True)
-    is_table = text.startswith("|")
-    items = re.split(r"\n(?=[-*|] |\d+\. )", text)  # A list's items, or a table's rows.
+        return Piece(cell, HEADING)
+    items = re.split(r"\n\n|\n(?=[-*|] |\d+\. )", text)  # Paragraphs, items and rows.
     lines = sum(math.ceil(len(item) / LETTERS_IN_A_LINE) for item in items)
-    return Piece(cell, GAP + lines * (TABLE_ROW if is_table else PROSE_LINE))
+    return Piece(cell, GAP + lines * PROSE_LINE)
 
 
 def _code(source: str, output_height: float) -> Piece:
@@ -127,7 +132,7 @@ def _output_height(cell: NotebookNode) -> float:
         data = output.get("data", {"text/plain": output.get("text", "")})
         if "image/png" in data:
             width, height = Image.open(io.BytesIO(base64.b64decode(data["image/png"]))).size
-            pictures += GAP + height * min(1, WIDTH / width)
+            pictures += GAP + height * min(PICTURE_ZOOM, WIDTH / width)
         elif "image/svg+xml" in data:
             pictures += ALL_PICTURES
         elif rows := data.get("text/html", "").count("<tr"):

@@ -66,13 +66,16 @@ def collect(folder: Path, lessons: Sequence[Lesson]) -> tuple[list[HandIn], list
     for file in files_in(folder):
         if file.suffix.lower() in ARCHIVES:
             notes.append(f"{file.as_posix()} is an archive, and was not unpacked.")
-        if ".ipynb" not in map(str.lower, file.suffixes) or file.stem in not_lessons:
+        if ".ipynb" not in file.name.lower():  # A browser may have saved it as "lesson.ipynb.txt".
             continue
         if (cells := _cells(folder / file)) is None:
             notes.append(f"{file.as_posix()} cannot be read as a notebook.")
             continue
         code = [source if kind == "code" else "" for kind, source in cells]
-        attempted = _lessons_in(file, "\n".join(source for _, source in cells), lessons)
+        text = "\n".join(source for _, source in cells)
+        if file.stem in not_lessons and "cgplib.classroom" not in text:
+            continue
+        attempted = _lessons_in(file, text, lessons)
         handins += [HandIn(folder, file, lesson, code) for lesson in attempted]
         if not attempted:
             notes.append(f"{file.as_posix()} is none of the lessons, and was not run.")

@@ -20,21 +20,17 @@ from cgplib.classroom import Feedback
 from cgplib.classroom.feedback import EXERCISES
 from cgplib.lecturer.marking import worker
 from cgplib.lecturer.marking.handins import HandIn, files_in
+from cgplib.lecturer.marking.limits import TICK, Lost, Meter
 from cgplib.lecturer.marking.results import Attempt
 from cgplib.lecturer.marking.steps import Judgement, Statement, Step
 
-TICK = 0.25  # seconds between looks at a worker
-MOST_MEMORY = 2 * 10**9  # bytes
+CRASHED = "made Python exit or crash"
 LARGEST_COPY = 50 * 10**6  # bytes in a file
 MOST_WORKERS = 20  # for one notebook, so that even a page of endless loops comes to an end
 # Importing takes longer than marking. So on Linux, where forking is safe, workers are forked
 # from a process that has imported these.
 PROCESSES: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
 IMPORTED_ONCE = [worker.__name__, "cgplib.experiments.repeat", "cgplib.display", "scipy.stats"]
-
-
-class Lost(Exception):
-    """A worker died or had to be ended. Says why, in words that follow "Your code"."""
 
 
 @dataclass
@@ -65,40 +61,18 @@ class Supervisor:
         return attempt
 
     def _next_report(self, process: int, reports: Connection, seconds: float) -> Any:
-        """Time in the queue for a core does not count, so a busy machine gives the same marks."""
-        try:
-            watched, spent = psutil.Process(process), 0.0
-            used = _cpu_seconds(watched)
-        except psutil.Error:  # It has gone, but its last reports may still be waiting.
-            watched = None
-        try:
-            while not self.stopping.is_set():
+        meter = Meter(process, seconds)
+        while not self.stopping.is_set():
+            try:
                 if reports.poll(TICK):
                     return reports.recv()
-                if watched is None:
-                    raise EOFError
-                before, used = used, _cpu_seconds(watched)
-                spent += used - before or (0 if _waits_for_a_core(watched) else TICK)
-                if spent > seconds:
-                    raise Lost(f"was stopped after {seconds:g} seconds, perhaps in an endless loop")
-                if watched.memory_info().rss > MOST_MEMORY:
-                    raise Lost(f"was stopped for using over {MOST_MEMORY / 1e9:g} GB of memory")
-        except (EOFError, OSError, psutil.Error):
-            raise Lost("made Python exit or crash") from None
+                meter.tick()
+            except psutil.Error:
+                if not reports.poll():  # It may have reported just before it went.
+                    raise Lost(CRASHED) from None
+            except (EOFError, OSError):
+                raise Lost(CRASHED) from None
         raise KeyboardInterrupt
-
-
-def _cpu_seconds(process: psutil.Process) -> float:
-    times = process.cpu_times()
-    return times.user + times.system
-
-
-def _waits_for_a_core(process: psutil.Process) -> bool:
-    """Rather than sleeps, which counts against it. Only Linux tells the two apart."""
-    with suppress(psutil.NoSuchProcess):  # A thread may end meanwhile.
-        threads = process.threads() if sys.platform == "linux" else []
-        return any(psutil.Process(each.id).status() == psutil.STATUS_RUNNING for each in threads)
-    return False
 
 
 def _record(attempt: Attempt, step: Step, report: Feedback | str | None) -> None:

@@ -59,7 +59,7 @@ def test_an_interrupted_study_resumes_and_ends_the_same(home, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(running, "run_batch", lambda *a: run_batch(*a) if next(budget, 9) < 9 else [])
         recompute(home, executor=ThreadPoolExecutor(1))
-    assert recompute(home) == Tally(identical=280, resumed=60)
+    assert recompute(home) == Tally(identical=280, resumed=75)
 
 
 def test_differing_records_never_replace_the_committed_ones(home, monkeypatch):

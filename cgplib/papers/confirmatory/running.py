@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -39,12 +39,13 @@ def recompute(
     Records that differ from those in `folder` go beside it, unless `replace`.
     """
     chosen = [each for each in plan.experiments() if each.cell[0] in families]
-    # The longest runs first, so that no core waits for them at the end.
-    chosen.sort(key=lambda each: each.cap(0) != plan.RUN_ON or each.cell[0] != "polynomial")
     saved = {each: SavedRuns(folders.cache(), _key(each)) for each in chosen}
     done = {each: set(saved[each].read()) for each in chosen}
     batches = [(each, runs) for each in chosen for runs in _batches(each)]
     missing = [(each, runs) for each, runs in batches if runs.start not in done[each]]
+    # A short run is mostly Python, which only one thread runs at a time, so the experiments take
+    # turns. That also starts each one's first runs, which may go on for minutes, early.
+    missing.sort(key=lambda batch: batch[1].start / batch[0].runs)
     total, left = (sum(len(runs) for _, runs in these) for these in (batches, missing))
     tally, spoke = Tally(resumed=total - left), time.monotonic()
     say(f"Confirmatory study: {left:,} of {total:,} runs to compute")
@@ -52,7 +53,7 @@ def recompute(
         saved[experiment].add({"seed": runs.start, "rows": rows})
         left -= len(runs)
         if time.monotonic() > spoke + 30:
-            say(f"Confirmatory study: {left:,} runs to go, now at {experiment.label}")
+            say(f"Confirmatory study: {left:,} runs to go")
             spoke = time.monotonic()
     for family in families:
         found = {e: _gathered(saved[e]) for e in plan.experiments() if e.cell[0] == family}
@@ -90,7 +91,7 @@ def run_batch(experiment: Experiment, runs: range, halt: threading.Event) -> Row
     return rows
 
 
-@lru_cache(16)
+@cache
 def _prepared(experiment: Experiment) -> tuple[dict[str, Any], list[int]]:
     return experiment.settings(), experiment.seeds()
 

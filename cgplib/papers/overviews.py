@@ -24,6 +24,7 @@ LOOKS: dict[str, dict[str, Any]] = {  # Shapes as well as colours, to survive gr
     claims.CONTRADICTED: {"color": style.RED, "marker": "X"},
     claims.INCONCLUSIVE: {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
 }
+OFF_SCALE = 5  # A larger ratio is drawn as an arrowhead, or it would flatten the others.
 PUBLISHED: dict[str, Any] = {"color": style.INK, "marker": "D", "markerfacecolor": "none"}
 
 
@@ -82,20 +83,11 @@ def _claim_panel(ax: Axes, title: str, entry: Mapping[str, Any]) -> None:
     for row, judged in enumerate(readings.values()):
         for y, part in zip(row + _offsets(len(judged["parts"])), judged["parts"], strict=True):
             look, few = LOOKS[part["verdict"]], len(judged["parts"]) < 10
-            ax.plot(
-                np.array([part["low"], part["high"]], float),
-                [y, y],
-                "-",
-                color=look["color"],
-                lw=0.8,
-            )
-            ax.plot(
-                np.array(part["estimate"], float),
-                y,
-                linestyle="",
-                markersize=4 if few else 2,
-                **look,
-            )
+            numbers = np.array([part["estimate"], part["low"], part["high"]], float)
+            estimate, *ends = numbers.clip(max=OFF_SCALE if part["scale"] == "log" else np.inf)
+            look = look | {"marker": ">"} if estimate < numbers[0] else look
+            ax.plot(ends, [y, y], "-", color=look["color"], lw=0.8)
+            ax.plot(estimate, y, linestyle="", markersize=4 if few else 2, **look)
     ax.axvline(first["null"], color=style.INK, linewidth=0.8, linestyle="-")
     ax.axvline(first["matters"], color=style.GREY, linewidth=0.8, linestyle=":")
     _rows(ax, ["published"] * bool(printed) + list(readings), -bool(printed))

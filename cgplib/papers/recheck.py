@@ -9,6 +9,7 @@ import argparse
 import ast
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -18,10 +19,13 @@ import pandas as pd
 import cgplib as cgp
 from cgplib import problems
 from cgplib.experiments.fingerprint import fingerprint
-from cgplib.experiments.repeat import COLUMNS
+from cgplib.experiments.repeat import COLUMNS, cores
 from cgplib.experiments.saved import to_record
 from cgplib.papers import folders
+from cgplib.papers.confirmatory.records import FOLDER
+from cgplib.papers.confirmatory.running import check_sample
 from cgplib.papers.results import OUTCOME, Results
+from cgplib.papers.setups import SECTIONS
 from cgplib.problems import Problem
 
 EVALUATIONS = 10_000
@@ -118,6 +122,13 @@ def main(arguments: list[str] | None = None) -> int:
             identical += outcomes.count("")
         experiments += count
         print(f"{results.section}: {count} of {len(labels)} experiments", flush=True)
+    everything = not (chosen.names or chosen.experiments)
+    if "confirmatory" in chosen.names or everything and (folders.committed() / FOLDER).is_dir():
+        with ThreadPoolExecutor(cores()) as pool:
+            tally = check_sample(list(SECTIONS), pool)
+        print(f"confirmatory study: {tally}")
+        identical, failures = identical + tally.identical, failures + tally.different
+        experiments += tally.identical + tally.different
     print(f"{identical} records identical and {failures} different, in {experiments} experiments.")
     return 0 if identical and not failures else 1
 

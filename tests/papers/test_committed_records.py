@@ -1,12 +1,15 @@
 """The committed records cannot drift from the code: a sample is recomputed from its seeds."""
 
+import hashlib
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import cgplib as cgp
-from cgplib.papers import Study, folders, recheck
+from cgplib.papers import Study, folders, recheck, setups
+from cgplib.papers.confirmatory import plan, records, running
 from cgplib.papers.results import Results
 
 COMMITTED = Results.read_all(folders.committed())
@@ -24,6 +27,19 @@ def test_committed_results_are_full_and_whole(results):
 def test_a_sample_of_each_notebook_comes_out_the_same(results):
     assert all(map(recheck.settings_of, results.experiments.values()))
     assert recheck.main([results.section, "--experiments", "2"]) == 0
+
+
+def test_the_confirmatory_records_are_those_of_the_plan_and_never_change():
+    assert all(len(records.read(each)) == each.runs for each in plan.experiments())
+    text = "".join(map(records.stored_text, setups.SECTIONS))
+    assert hashlib.sha256(text.encode()).hexdigest().startswith("6711acb49e6ddf7fa863a583faeb9d27")
+
+
+@pytest.mark.parametrize("family", ["comparator", "lawnmower", "hat"])  # `recheck` does them all.
+def test_a_sample_of_the_confirmatory_study_comes_out_the_same(family):
+    with ThreadPoolExecutor(1) as pool:
+        tally = running.check_sample([family], pool)
+    assert tally.identical and not tally.different
 
 
 def test_the_recheck_notices_a_difference(home, monkeypatch, capsys):

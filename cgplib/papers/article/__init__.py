@@ -28,7 +28,10 @@ def build(folder: Path, afresh: bool = False) -> Path | None:
         for name, file in ({each.name: each for each in SOURCES} | pictures).items():
             Path(work, name).write_bytes(file.read_bytes())
         Path(work, "facts.json").write_text(json.dumps(known | {"key": key(known)}), "utf-8")
-        pdf = typst.compile(str(Path(work, "article.typ")), ignore_system_fonts=True)
+        try:
+            pdf = typst.compile(str(Path(work, "article.typ")), ignore_system_fonts=True)
+        except typst.TypstError as error:
+            raise ValueError(f"cannot build the article: {error}") from None
     write_whole(path, pdf)
     return path
 

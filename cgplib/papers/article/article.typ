@@ -10,7 +10,7 @@
     and judge each claim in a study that was planned before it ran, under our reading of the paper and a grid of others. Walker and Miller make
     #facts.verdicts.walker_miller. Wilson and Banzhaf make #facts.verdicts.wilson_banzhaf. #facts.headline
     #if confirmed [
-      Modules do speed up parity as much as reported, and the lawnmower nearly so. On the other circuits their gain is far smaller or absent, and the gain credited to larger
+      Modules do speed up parity as much as reported, and the lawnmower nearly so. With the stated genotype size, their gain on the other circuits is far smaller or absent, and the gain credited to larger
       modules belongs to the longer genotype. The cyclic graph, reported as the worst on regression, is the best in our runs.
     ]
   ],
@@ -61,8 +61,8 @@ also differ in how long a formula they can express, which neither their experime
 #if confirmed [
   = Conclusion
 
-  The central idea of Walker and Miller stands where the problem repeats one small part many times. On parity, ECGP's lead and its growth are as large as they report, and it leads on every size of lawn. It does not extend as they
-  describe to the other circuits or, in reverse, to H-IFF, and their largest gain comes from a longer genotype and not from larger modules. Of Wilson and Banzhaf's findings, the equivalence of the two representations holds, as does
+  The central idea of Walker and Miller stands where the problem repeats one small part many times. On parity, ECGP's lead and its growth are as large as they report, and it leads on the lawnmower. How far it extends to the
+  other circuits, and whether it harms on H-IFF, depends on details that the paper omits. Their largest gain comes from a longer genotype and not from larger modules. Of Wilson and Banzhaf's findings, the equivalence of the two representations holds, as does
   the harm of restricting CGP on the heart data. The cyclic graph's failure on regression does not.
 
   Most of what we could not recover turns on a sentence that a paper does not have: how many nodes, which constants, what a call does. Those details moved our results by as much as the effects under study.

@@ -57,9 +57,9 @@
   columns: columns, align: align, stroke: none, inset: (x: 4pt, y: 2.6pt),
   table.hline(), table.header(..header.map(strong)), table.hline(stroke: 0.4pt), ..cells, table.hline(),
 )
-#let picture(name, caption, width: 100%) = if name + ".pdf" in facts.figures {
-  figure(image(name.replace("/", ".") + ".pdf", width: width), caption: caption, placement: auto)
-}
+#let picture(name, caption, tag: none) = if name + ".pdf" in facts.figures [
+  #figure(image(name.replace("/", ".") + ".pdf"), caption: caption, placement: auto) #tag
+]
 
 #let part-line(each) = {
   [#each.label: #within(each.estimate, each.low, each.high)]

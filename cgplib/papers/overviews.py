@@ -24,6 +24,12 @@ LOOKS: dict[str, dict[str, Any]] = {  # Shapes as well as colours, to survive gr
     claims.CONTRADICTED: {"color": style.RED, "marker": "X"},
     claims.INCONCLUSIVE: {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
 }
+RATIO_TICKS = [  # From the finest to the coarsest.
+    [tenths / 10 for tenths in range(1, 31)],
+    [0.1, 0.2, 0.4, 0.6, 0.8, 1, 1.25, 1.5, 2, 3],
+    *([k * 10.0**power for power in range(-6, 3) for k in steps] for steps in ((1, 2, 5), (1, 3))),
+    *([10.0**power for power in range(-12, 13, step)] for step in (1, 2, 12)),
+]
 OFF_SCALE = 5  # A larger ratio is drawn as an arrowhead, or it would flatten the others.
 PUBLISHED: dict[str, Any] = {"color": style.INK, "marker": "D", "markerfacecolor": "none"}
 
@@ -92,6 +98,8 @@ def _claim_panel(ax: Axes, title: str, entry: Mapping[str, Any]) -> None:
     ax.axvline(first["matters"], color=style.GREY, linewidth=0.8, linestyle=":")
     _rows(ax, ["published"] * bool(printed) + list(readings), -bool(printed))
     ax.set_title(title, fontsize=10, loc="right")
+    linear = "share" if first["null"] == claims.MOST.null else "difference"
+    ax.set_xlabel("ratio" if first["scale"] == "log" else linear, fontsize=9, labelpad=1)
     _numbered(ax, first["scale"] == "log")
 
 
@@ -152,9 +160,8 @@ def _numbered(ax: Axes, log: bool) -> None:
     if log:
         ax.set_xscale("log")
         low, high = ax.get_xlim()
-        steps = (1.1, 1.25, 1.5, 2, 3, 5, 10, 100, 1e4, 1e8)
-        step = next(each for each in steps if math.log(high / low, each) < 5.5)
-        ax.xaxis.set_major_locator(FixedLocator([float(f"{step**k:.2g}") for k in range(-6, 7)]))
+        shown = ([tick for tick in ticks if low <= tick <= high] for ticks in RATIO_TICKS)
+        ax.xaxis.set_major_locator(FixedLocator(next(each for each in shown if len(each) <= 5)))
         ax.xaxis.set_minor_locator(NullLocator())
     ax.xaxis.set_major_formatter("{x:g}")
     ax.tick_params(axis="x", labelsize=9)

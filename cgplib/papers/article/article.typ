@@ -39,12 +39,14 @@ reading of the text explain it?
   #claims-table("walker_miller", [Walker and Miller's claims.])
 ]
 
+#place.flush()
 = Wilson and Banzhaf: restrictions and cycles
 
 #if confirmed { include "wilson_banzhaf.typ" } else [
   #claims-table("wilson_banzhaf", [Wilson and Banzhaf's claims.])
 ]
 
+#place.flush()
 = Limits
 
 *A verdict is about the paper and our reading of it together.* We had neither paper's code, and did not ask the authors. The grid changes one thing at a time, so it would miss an explanation that

@@ -119,7 +119,7 @@
   let author = "The cgplib contributors"
   set document(title: title, author: author, date: none, keywords: ("replication", facts.key))
   set page(paper: "a4", margin: (x: 2.2cm, y: 2.2cm), numbering: "1")
-  set text(font: "Libertinus Serif", size: 10pt, lang: "en", region: "gb")
+  set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", region: "gb")
   set par(justify: true, leading: 0.55em, spacing: 0.85em)
   set heading(numbering: "1.1")
   show heading: set block(above: 1.3em, below: 0.7em)

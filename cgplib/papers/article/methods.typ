@@ -80,7 +80,7 @@ each claim by a test of our own on a far larger sample, and report what the pape
 
 == The confirmatory study
 
-Fifty runs a cell are enough to redraw the papers' tables and figures, and too few to judge them. So the verdicts come from a
+The papers' #papers_runs runs a cell are enough to redraw the papers' tables and figures, and too few to judge them. So the verdicts come from a
 study whose plan was committed before it ran: each claim's estimate and threshold, the grid, the seed (#str(settings.seed), not used before)
 and the numbers of runs. Those aim at high power for the least effect that matters, which is a factor of #settings.matters.ratio in evaluations,
 #settings.matters.accuracy in accuracy and #settings.matters.error in the hat's error, within a budget of an hour on two cores. The primary reading has

@@ -3,6 +3,8 @@
 #let ours = effect.with(paper)
 #let theirs(number, label) = num(part(paper, number, label).published)
 #let agreeing(rows) = [#rows.filter(row => row.verdict == "agrees").len() of #rows.len()]
+#let against(rival) = claim(paper, "12").parts.filter(each => each.label.ends-with("against " + rival))
+#let wins(rival) = [#against(rival).filter(each => each.verdict == "reproduced").len() of #against(rival).len()]
 #let family(problem, method) = rows("families", Problem: problem, Method: method).first()
 
 == The published numbers
@@ -44,8 +46,8 @@ Larger modules help a little (claim 8). But *the gain that the paper credits to 
 #ours("9", "the cause at 4 bits, against ECGP-5"), and no modules at all do better, #ours("9", "the cause at 4 bits, against CGP"). The cut in effort is also smaller than published.
 #verdicts-are(paper, "partly reproduced", "9")
 
-*On regression, the lawnmower and tree GP the paper holds* (claims 4, 5 and 12). Fifty runs would seldom show a difference on regression, which does not mean that there is none: the spread is so wide that they would usually miss a factor of two.
-In four of the comparisons with GP with ADFs, all on parity, the paper's own table goes against its text, and we leave those out.
+*On regression, the lawnmower and tree GP the paper holds* (claims 4, 5 and 12). Runs as few as the paper's would seldom show a difference on regression, which does not mean that there is none: the spread is so wide that they would usually miss a factor of two.
+Both methods beat plain GP in #wins("GP") comparisons, and GP with ADFs in #wins("GP-ADF"). In a few more with ADFs, all on parity, the paper's own table goes against the claim, and we leave those out.
 #verdicts-are(paper, "reproduced", "4", "5", "7", "8", "12")
 
 *On H-IFF the order is reversed* (claim 6). CGP's effort is #ours("6", "lower effort") times ECGP's, where the paper has #theirs("6", "lower effort"). This verdict depends on the reading, as the next section shows.
@@ -65,9 +67,9 @@ Lastly, we cannot confirm that every run ends solved (claim 11). A few regressio
 @fits repeats the comparison with the published medians under each reading.
 
 *The general shortfall has several sufficient causes, and no single one.* On the adder, multiplier and comparator, CGP matches the paper with the smaller genotype that parity has: #fit("Other circuits, CGP", "50 nodes"), against
-#fit("Other circuits, CGP", "primary") with that of Table II. So the authors probably used the smaller one throughout. On the lawn three separate readings each close the gap: a jump that does not mow, #fit("Lawnmower", "frog does not mow");
-one gene fewer in each mutation, #fit("Lawnmower", "3 genes"); and outputs that start anywhere, #fit("Lawnmower", "random outputs"). The second also suits CGP on H-IFF, #fit("H-IFF, CGP", "3 genes"), and the third CGP on parity,
-#fit("Parity, CGP", "random outputs"). Details that a paper would hardly mention thus move a median by a fifth, and the published numbers cannot say which of them the authors chose.
+#fit("Other circuits, CGP", "primary") with that of Table II. So the authors probably used the smaller one for every circuit. On the lawn three separate readings each close the gap: a jump that does not mow, #fit("Lawnmower", "frog does not mow")\;
+one gene fewer in each mutation, #fit("Lawnmower", "3 genes")\; and outputs that start anywhere, #fit("Lawnmower", "random outputs"). The second also suits CGP on H-IFF, #fit("H-IFF, CGP", "3 genes"), and the third CGP on parity,
+#fit("Parity, CGP", "random outputs"). Details that a paper would hardly mention are thus enough, and the published numbers cannot say which of them the authors chose.
 #given(matches("Other circuits, CGP", "50 nodes") and matches("Lawnmower", "frog does not mow") and matches("Lawnmower", "3 genes"))
 #given(matches("H-IFF, CGP", "3 genes") and matches("Parity, CGP", "random outputs"))
 

@@ -23,7 +23,7 @@ def on_own_runs(claim: Claim, data: Evidence) -> tuple[Finding, dict[str, Any]]:
     tested = finding.verdict != claims.UNTESTED
     if finding.numbers and min(data.used.values()) < FEWEST_RUNS:
         finding = replace(finding, parts=tuple(map(_bare, finding.numbers)))
-    return finding, {"source": f"From the runs made here, {_counted(data)}."} if tested else {}
+    return finding, {"source": f"From the runs made here: {_counted(data)}."} if tested else {}
 
 
 def on_confirmatory_runs(claim: Claim) -> tuple[Finding, dict[str, Any], Evidence]:
@@ -36,7 +36,7 @@ def on_confirmatory_runs(claim: Claim) -> tuple[Finding, dict[str, Any], Evidenc
     same = tally.pop(finding.verdict, 0)
     rest = ", ".join(f"{verdict} under {count}" for verdict, count in tally.items())
     more = {
-        "source": f"From the confirmatory study, {_counted(data)}.",
+        "source": f"From the confirmatory study: {_counted(data)}.",
         "robustness": f"The same verdict under {same} of {len(others)} other readings"
         + (f"; {rest}." if rest else "."),
         "readings": {
@@ -58,4 +58,4 @@ def _bare(part: dict[str, Any]) -> claims.Part:
 
 def _counted(data: Evidence) -> str:
     fewest, most = min(data.used.values()), max(data.used.values())
-    return f"{fewest:,}" + f" to {most:,}" * (most > fewest) + " a cell"
+    return f"{fewest:,}" + f" to {most:,}" * (most > fewest) + " runs a cell"

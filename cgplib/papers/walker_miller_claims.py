@@ -31,7 +31,7 @@ def _lead(data: Evidence, family: str, size: int) -> Effect:
 
 @claim(
     1,
-    "ECGP wins on hard circuits",
+    "ECGP wins hard circuits",
     "ECGP needs fewer evaluations than CGP on parity of 6 to 8 bits and on the 3-bit circuits.",
     "ECGP's evaluations ÷ CGP's, by Gehan's test",
 )
@@ -53,7 +53,7 @@ def growing_lead(data: Evidence) -> Found:
 
 @claim(
     3,
-    "CGP wins on easy circuits",
+    "CGP wins easy circuits",
     "On the smallest circuits, CGP's effort is lower than ECGP's.",
     "CGP's effort ÷ ECGP's",
 )
@@ -65,7 +65,7 @@ def easy_circuits(data: Evidence) -> Found:
 
 @claim(
     4,
-    "No difference on regression",
+    "A tie on regression",
     "On regression, 50 runs show no significant difference between ECGP and CGP.",
     "The chance that a rank test on 50 runs shows one, which the claim puts below a half",
 )
@@ -107,7 +107,7 @@ def hiff(data: Evidence) -> Found:
 
 @claim(
     7,
-    "Modules are used and reused",
+    "Modules are reused",
     "Most nodes of a solution are modules, most modules are reused, and many compute XOR, XNOR or "
     "an adder.",
     "The mean share in a solution of the largest size, which the claim puts above a half",
@@ -131,7 +131,7 @@ def modules(data: Evidence) -> Found:
 
 @claim(
     8,
-    "Larger modules help a little",
+    "Larger modules help",
     "Larger modules help, if weakly, on even-4 parity.",
     "The factor by which the median changes from modules of 2 to 20, on a fitted line",
 )
@@ -147,7 +147,7 @@ def module_size(data: Evidence) -> Found:
 
 @claim(
     9,
-    "Large modules cut effort",
+    "Big modules cut effort",
     "400 nodes with modules of 20 cut ECGP's effort on 4- and 5-bit parity, because of the larger "
     "modules.",
     "The cut: effort ÷ that with 50 nodes. The cause: evaluations ÷ those of another method with "

@@ -57,7 +57,7 @@ def dcg_beats_cgp(data: Evidence) -> Found:
 
 @claim(
     3,
-    "Heart: DCG equals LGP",
+    "Heart: DCG ties LGP-1",
     "On the heart data, DCG and one-input LGP do not differ.",
     "The gap in mean test accuracy, which the claim puts below 0.01",
 )
@@ -71,7 +71,7 @@ def dcg_equals_lgp(data: Evidence) -> Found:
 
 @claim(
     4,
-    "Heart: two-input LGP is worst",
+    "Heart: LGP-2 is worst",
     "On the heart data, two-input LGP is the least accurate.",
     ACCURACY,
 )
@@ -81,7 +81,7 @@ def lgp_is_worst(data: Evidence) -> Found:
 
 @claim(
     "5a",
-    "Heart: restriction hurts CGP",
+    "Heart: limits hurt CGP",
     "On the heart data, restricting CGP's connections lowers its accuracy.",
     ACCURACY,
 )
@@ -91,7 +91,7 @@ def restricted_cgp(data: Evidence) -> Found:
 
 @claim(
     "5b",
-    "Heart: restriction hurts LGP",
+    "Heart: limits hurt LGP",
     "On the heart data, restricting LGP's connections lowers its accuracy (against claim 4).",
     ACCURACY,
 )
@@ -106,7 +106,7 @@ def dcg_is_worst(data: Evidence) -> Found:
 
 @claim(
     7,
-    "Hat: two-input LGP varies most",
+    "Hat: LGP-2 varies most",
     "On the Mexican hat, two-input LGP varies most.",
     "Each other variant's standard deviation ÷ that of two-input LGP",
 )
@@ -119,7 +119,7 @@ def lgp_varies_most(data: Evidence) -> Found:
 
 @claim(
     8,
-    "Hat: restricted forms are best",
+    "Hat: limited is best",
     "On the Mexican hat, both forms of CGP and one-input LGP have the lowest error.",
     ERROR,
 )

@@ -92,11 +92,11 @@ def judged(**settings):
 def test_only_the_papers_settings_draw_on_the_confirmatory_study(home):
     recompute(home)
     evidence, runs = judged()
-    assert "From the confirmatory study, 60 a cell. The same verdict under" in evidence
+    assert "From the confirmatory study: 60 runs a cell. The same verdict under" in evidence
     assert runs == {60}
     for settings, count in (({"runs": 12}, 12), ({"seed": 2}, 50)):
         evidence, runs = judged(**settings)
-        assert f"From the runs made here, {count} a cell" in evidence and runs == {count}
+        assert f"From the runs made here: {count} runs a cell" in evidence and runs == {count}
 
 
 def test_a_cell_that_did_not_run_as_published_leaves_no_verdict(home):

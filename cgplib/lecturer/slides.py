@@ -27,7 +27,7 @@ from cgplib.lecturer.lessons import (
 
 SLIDE, WIDTH = 670, 1160
 HEADING, PROSE_LINE, TABLE_ROW, CODE_LINE, GAP = 66, 34, 36, 24, 20
-FOLDED_CODE, FEEDBACK, ALL_PICTURES = 30, 100, 500
+FOLDED_CODE, FEEDBACK, ALL_PICTURES = 30, 100, 460
 LETTERS_IN_A_LINE, PICTURE_ZOOM = 90, 1.5
 RISE = {"theme": "white", "transition": "none", "center": False, "margin": 0, "slideNumber": True}
 
@@ -125,8 +125,8 @@ def _folded(source: str) -> NotebookNode:
 
 
 def _output_height(cell: NotebookNode) -> float:
-    if "widgets." in cell.source:
-        return SLIDE - FOLDED_CODE
+    if "widgets." in cell.source:  # It has a slide to itself, and a line of code to run it by.
+        return SLIDE - GAP - CODE_LINE
     pictures = text = 0.0
     for output in cell.outputs:
         data = output.get("data", {"text/plain": output.get("text", "")})

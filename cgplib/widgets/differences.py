@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from cgplib.display.network import Network, networks, nodes_of
+from cgplib.display.network import Network, Unit, networks, nodes_of
 from cgplib.representations import ECGP, Genotype
 from cgplib.representations.ecgp.structure import Graph, Link
 
@@ -14,8 +14,9 @@ Marks = tuple[list[int], list[int]]  # addresses to highlight, before and after
 def in_main_graph(before: Genotype, after: Genotype) -> Marks:
     (old, _), (new, _) = networks(before), networks(after)
     extra = len(nodes_of(old)) - len(nodes_of(new))
-    if extra:  # compress or expand: a span of nodes, and the module for it. Tags hold node types.
-        start = next(a for a in nodes_of(old) if old[a].tag != new[a].tag)
+    if extra:  # compress or expand: a span of nodes, and the module for it
+        shared = min(nodes_of(old), nodes_of(new), key=len)
+        start = next((a for a in shared if _outside(old[a]) != _outside(new[a])), shared[-1])
         old_span, new_span = (range(start, start + 1 + max(0, n)) for n in (extra, -extra))
         return list(old_span), list(new_span)
     return _changed(old, new), _changed(old, new)
@@ -41,6 +42,11 @@ def in_module(before: Genotype, after: Genotype, function: int) -> Marks:
         and new[renumbered(address)].links != tuple((renumbered(s), p) for s, p in unit.links)
     ]
     return [gone, *rewired], [*map(renumbered, rewired)]
+
+
+def _outside(unit: Unit) -> tuple:
+    """All but a module's number, which falls when an earlier module is dropped."""
+    return unit.tag, unit.links, unit.ports
 
 
 def _changed(old: Network, new: Network) -> list[int]:

@@ -156,11 +156,11 @@ class Widget:
     def edit_a_gene(self):
         """Choose the first gene's next value, and see it in the picture."""
         values, picture = self.element.locator("select").nth(1), self.element.locator("svg").first
-        drawn = picture.inner_html()
+        drawn = picture.text_content()
         index = values.evaluate("select => (select.selectedIndex + 1) % select.length")
         values.select_option(index=index)
         self.says("Silent|Neutral|Better|Worse")
-        assert picture.inner_html() != drawn
+        expect(picture).not_to_have_js_property("textContent", drawn)
 
     def fits_the_screen(self, path):
         cell = self.element.locator("xpath=ancestor::*[contains(@class, 'jp-CodeCell')]")
@@ -261,8 +261,9 @@ def test_a_large_graph_zooms_and_pans(page, tmp_path):
     view.press("Shift+ArrowLeft")
     assert graph.bounding_box()["x"] == pytest.approx(zoomed["x"] + 10, abs=3)
     editor.has_chosen("node 7, function")  # a drag is no click
+    before = graph.evaluate(zoom := "svg => svg.getScreenCTM().a")
     editor.edit_a_gene()
-    assert graph.evaluate("svg => svg.getScreenCTM().a") > 1.9  # an edit keeps the zoom
+    assert graph.evaluate(zoom) == pytest.approx(before, rel=0.01)  # an edit keeps the zoom
     view.press("0")
     view.press("e")
     editor.fits_the_screen(tmp_path / "enlarged.png")

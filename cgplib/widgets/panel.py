@@ -49,7 +49,7 @@ class Panel(ipywidgets.VBox):
     ) -> None:
         bar = ipywidgets.HBox(controls, layout={"flex_flow": "row wrap", "align_items": "center"})
         line = ipywidgets.HBox([*beside_message, self.message], layout={"align_items": "center"})
-        self.children = bar, self.failure, line, self.screen, *below
+        self.children = bar, self.failure, line, self.screen.view, *below
         self.failure.layout.display = "none"
         self.redraw()
 

@@ -23,6 +23,7 @@ function middle(element) {
 
 class Pane {
   zoom = "legible"; // or "whole", or a number
+  at = null; // the address and gene that the arrow keys have reached
   handled = false; // once the user has moved the picture, only a new choice of gene moves it
 
   constructor(screen, model) {
@@ -52,6 +53,7 @@ class Pane {
     const [gene] = this.spots(".chosen:not([data-source])");
     this.home = gene ?? this.spots("[data-marked]")[0] ?? this.spots('[data-gene=""]').at(-1);
     if (`${chosen}` != this.chosen || !this.handled) this.reveal(this.home);
+    if (`${chosen}` != this.chosen && !this.view.matches(":focus")) this.at = null;
     this.chosen = `${chosen}`;
     if (this.view.matches(":focus-visible")) this.point(this.cursor());
   }
@@ -155,12 +157,11 @@ class Pane {
     for (const type of ["pointerdown", "wheel", "keydown"])
       this.element.addEventListener(type, () => (this.handled = true), { capture: true, passive: true });
     let held; // the pointer's last place, while its button is down
-    view.onpointerover = (event) => this.point(spotOf(event));
     view.onpointerleave = view.onblur = () => this.point(null);
     view.onfocus = () => view.matches(":focus-visible") && this.point(this.cursor());
     view.onpointerdown = (event) => (held = event.target == view ? null : event);
     view.onpointermove = (event) => {
-      if (!held || event.buttons != 1) return;
+      if (!held || event.buttons != 1) return this.point(spotOf(event));
       const [dx, dy] = [held.x - event.x, held.y - event.y];
       if (!view.hasPointerCapture(event.pointerId) && Math.hypot(dx, dy) < 5) return;
       view.setPointerCapture(event.pointerId); // so the drag ends in no click on a spot
@@ -187,7 +188,8 @@ class Pane {
   }
 }
 
-function render({ model, el }) {
+async function render({ model: view, el }) {
+  const model = await view.widget_manager.get_model(view.get("screen_id"));
   const panes = [];
   el.classList.add("cgplib-screen");
 
@@ -204,9 +206,9 @@ function render({ model, el }) {
     });
   }
 
-  model.on("change:panes", update);
-  model.on("change:chosen", update);
+  model.on("change", update);
   update();
+  return () => model.off("change", update);
 }
 
 export default { render };

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from html import escape
-from itertools import product, takewhile
+from itertools import takewhile
 from typing import Any
 
 import ipywidgets
@@ -59,12 +59,14 @@ class Comparison(Panel):
         return {name: slider.value for name, slider in self.settings.items()}
 
     def _compile(self) -> None:
-        """Small and large problems and genotypes may use different kernels."""
+        """Small and large problems, genotypes and modules may use different kernels."""
         chosen = self._chosen()
-        sizes, nodes = (self.settings[name].options for name in ("size", "nodes"))
-        ends = product((sizes[0], sizes[-1]), (nodes[0], nodes[-1]))
-        for size, count in [*product(sizes, [chosen["nodes"]]), *ends]:
-            change = {"size": size, "nodes": count}
+        options = {name: values for name, (_, values, _) in self.family.choices(None).items()}
+        sizes, nodes = options["size"], options["nodes"]
+        changes = [{"size": size} for size in sizes]
+        changes += [{"nodes": min(nodes)}, {"nodes": max(nodes)}]
+        changes += [{"module_size": size} for size in options.get("module_size", ())]
+        for change in changes:
             problem = self.family.problems(chosen | change)[0]
             for settings in self.family.methods(chosen | change).values():
                 settings.update(max_generations=1, seed=0, progress=False)

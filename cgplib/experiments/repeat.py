@@ -188,4 +188,5 @@ def _with_program(row: Row, settings: dict[str, Any]) -> Row:
     problem, start = settings["problem"].for_seed(row["seed"]), settings.get("start")
     given = start.representation if start else settings.get("representation")
     representation, _ = default_settings(problem, given, settings.get("search"))
-    return row | {"program": representation.genotype(problem, row["program"]).program}
+    genotype = representation.genotype(problem, row["program"]).found_by(row["seed"])
+    return row | {"program": genotype.program}

@@ -54,7 +54,8 @@ def with_programs(records: pd.DataFrame, settings: dict[str, Any], fresh: bool) 
             continue
         problem = settings["problem"].for_seed(run.seed)
         genes = np.array(run.genes.split(), dtype=int)
-        programs.append(settings["representation"].genotype(problem, genes).program)
+        genotype = settings["representation"].genotype(problem, genes)
+        programs.append(genotype.found_by(run.seed).program)
         if fresh:
             error, solved = problem.verify(programs[-1])
             if (error, solved) != (run.error, run.solved):

@@ -107,6 +107,7 @@ class Genotype:
     representation: Representation
     interface: Interface
     _packed: bytes
+    run_seed: int | None = None  # Of the run that ended with it, which drew its problem from that.
 
     def __init__(self, representation: Representation, interface: Interface, genes: Any) -> None:
         genes = np.asarray(genes).ravel()
@@ -127,6 +128,11 @@ class Genotype:
         genotype, genes = cls.__new__(cls), packed[: packed[0]].tobytes()
         vars(genotype).update(representation=representation, interface=interface, _packed=genes)
         return genotype
+
+    def found_by(self, seed: int) -> Genotype:
+        """Note which run ended with this genotype."""
+        vars(self)["run_seed"] = int(seed)
+        return self
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"a genotype never changes, so {name} cannot be set")

@@ -42,6 +42,9 @@ class Run:
     population: tuple[Genotype, ...]  # empty for a search that keeps only the best
     random_state: int
 
+    def __post_init__(self) -> None:
+        self.genotype.found_by(self.seed)
+
     @property
     def program(self) -> Program:
         return self.genotype.program

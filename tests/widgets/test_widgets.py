@@ -189,6 +189,8 @@ def test_the_editor_uses_the_problem_as_the_run_drew_it(problem):
     assert problem.error(run.program) != run.error
     for given in [(problem, run.genotype), (problem, run.program), (run.problem, run.genotype)]:
         assert widgets.editor(*given).message.value == f"Error {run.error:.6g}."
+    (row,) = cgp.repeat(problem, cgp.CGP(20), runs=1, seed=1, max_generations=500).itertuples()
+    assert widgets.editor(problem, row.program).message.value == f"Error {row.error:.6g}."
     other = problem.for_seed(4)
     assert widgets.editor(other, run.genotype).problem is other
 

@@ -3,6 +3,7 @@
 A primitive is named by its node and its place in that node's module. The draft has the function
 and the operands' names of each that was active in a recent winner, and notes which genes each was
 read from. Comparing an offspring with that winner shows the few that must be read again.
+Only the cache lines that were read from are compared: most of a genotype is empty or inactive.
 """
 
 from functools import cache
@@ -10,12 +11,16 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from cgplib.accelerators.hints import no_hint, take_hint, try_in_place
 from cgplib.engine import Fixed, Kernel, State, helper, inline, kernel
-from cgplib.engine.instructions import lowest_one, move, pick
-from cgplib.engine.searching import BATCH
-from cgplib.engine.spans import address_of, aligned
+from cgplib.engine.instructions import copy_line, lowest_one, move, pick
+from cgplib.engine.searching import BATCH, lowest_bits, positions_of
+from cgplib.engine.spans import LINE, WORD, address_of, aligned, data_of
 from cgplib.program import Interface
 from cgplib.program.code import (
     SCORE,
@@ -27,7 +32,7 @@ from cgplib.program.code import (
     slots_for_names,
 )
 
-BITS = 32  # drafted primitives share a word's bits in turn, which at worst rereads a few too many
+BITS = 64  # drafted primitives share a word's bits in turn, which at worst rereads a few too many
 
 
 def incremental_scorer(
@@ -42,7 +47,8 @@ def incremental_scorer(
     listing = interface.listing(capacity, names)
     listing.slots[:] = UNSEEN
     listing.slots[: sizes.inputs << bits : 1 << bits] = range(sizes.inputs)
-    winner, readers = aligned(2, sizes.length + -sizes.length % BATCH, np.uint32)
+    lines = -(-sizes.length // LINE)
+    (winner,), (readers,) = aligned(1, lines * LINE, np.uint32), aligned(1, lines * LINE, np.int64)
     state = State(
         ecgp=State(**vars(sizes) | shape),
         listing=listing,
@@ -52,6 +58,8 @@ def incremental_scorer(
         hint=no_hint(listing),  # its active names
         winners_draft=np.zeros_like(listing.code),
         readers=readers,  # for each of its genes, a bit for each primitive that was read from it
+        is_read=np.zeros(lines + BATCH, np.uint32),  # for each cache line of its genes
+        lines=np.zeros(1 + lines + BATCH, np.uint32),  # a count, then those that were read
         draft=np.zeros_like(listing.code),
         undrafted=np.zeros(len(listing.code), np.uint32),  # a count, then names that were read
         outputs=np.zeros(sizes.outputs, np.uint32),
@@ -73,25 +81,47 @@ def _as_listed(state: State, code: np.ndarray, to_beat: float) -> tuple[float, b
     return state.score(listing.code, to_beat)
 
 
+@intrinsic
+def _outdated(typing: Any, genes: Any, winner: Any, readers: Any, lines: Any) -> Any:
+    """The OR of readers[at] wherever genes[at] != winner[at], within these cache lines."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        gene, words = ir.IntType(32), ir.VectorType(WORD, LINE)
+        kinds = ir.VectorType(gene, LINE), ir.VectorType(gene, LINE), words
+        bits = cgutils.alloca_once_value(builder, words(None))
+        with cgutils.for_range(builder, builder.extract_value(args[3], [1, 0])) as loop:
+            line = builder.load(builder.gep(data_of(builder, args[3], gene), [loop.index]))
+            new, old, read_by = (
+                builder.load(builder.gep(data_of(builder, span, kind), [line]), align=4)
+                for span, kind in zip(args, kinds, strict=False)
+            )
+            changed = builder.select(builder.icmp_unsigned("!=", new, old), read_by, words(None))
+            builder.store(builder.or_(builder.load(bits), changed), bits)
+        name, kind = f"llvm.vector.reduce.or.v{LINE}i64", ir.FunctionType(WORD, [words])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, name), [builder.load(bits)]
+        )
+
+    return types.int64(genes, winner, readers, lines), generate
+
+
 @inline
-def _outdated(state: State, genotype: np.ndarray) -> np.int64:
-    """The bits of the primitives that were read from genes which differ here."""
-    bits, winner, readers = np.uint32(0), state.winner, state.readers
-    for at in range((winner[0] + BATCH - 1) // BATCH * BATCH):
-        bits = np.uint32(bits | readers[at] * (genotype[at] != winner[at]))
-    return np.int64(bits)
+def _counted(numbers: np.ndarray) -> np.ndarray:
+    return numbers[1 : 1 + numbers[0]]
 
 
 @inline
 def _forget(listing: State, counted_names: np.ndarray) -> None:
-    for name in counted_names[1 : 1 + counted_names[0]]:
+    for name in _counted(counted_names):
         listing.slots[name] = UNSEEN
 
 
 @inline
 def _note(state: State, genotype: np.ndarray, part: Any, at: int, bit: int) -> None:
     if bit:
-        state.readers[(address_of(part) - address_of(genotype) >> 2) + at] |= bit
+        place = (address_of(part) - address_of(genotype) >> 2) + at
+        state.readers[place] |= bit
+        state.is_read[place // LINE] = 1
 
 
 @inline
@@ -108,9 +138,9 @@ def _scorer(layout: ModuleType) -> kernel:
     functions_at = layout.FUNCTIONS
 
     @inline
-    def behind(state: State, genotype: np.ndarray, link: int, bit: int) -> int:
+    def behind(state: State, genotype: np.ndarray, main: Any, link: int, bit: int) -> int:
         """The name that a link of the main graph leads to. A terminal passes for primitive 0."""
-        main, node = main_graph(state.ecgp, genotype), source_of(link) - state.ecgp.inputs
+        node = source_of(link) - state.ecgp.inputs
         function = _read(state, genotype, main.functions, max(node, 0), bit * (node >= 0))
         module = module_graph(state.ecgp, genotype, pick(node < 0, 0, function))
         _note(state, genotype, module.header, inputs_at, bit)
@@ -136,7 +166,8 @@ def _scorer(layout: ModuleType) -> kernel:
             source = source_of(_read(state, genotype, module.node_inputs[k], inner, bit))
             outside = source < inputs
             row, outer_bit = main.node_inputs[pick(outside, source, 0)], bit * outside
-            outer = behind(state, genotype, _read(state, genotype, row, node, outer_bit), outer_bit)
+            link = _read(state, genotype, row, node, outer_bit)
+            outer = behind(state, genotype, main, link, outer_bit)
             target[1 + k] = pick(outside, outer, first + source - inputs)
 
     @inline
@@ -152,22 +183,28 @@ def _scorer(layout: ModuleType) -> kernel:
     def draft_winner(state: State, genotype: np.ndarray) -> None:
         _forget(state.listing, state.hint)
         take_hint(state.listing, state.hint)
-        for at in range(state.winner[0]):
-            state.readers[at] = 0
-        copy(genotype, state.winner)
-        state.readers[functions_at] = 2**BITS - 1  # it says where the main graph lies
+        for line in _counted(state.lines):
+            state.is_read[line] = 0
+            for at in range(LINE):
+                state.readers[line * LINE + at] = 0
+        _note(state, genotype, genotype, functions_at, -1)  # it says where the main graph lies
         for k in range(state.hint[0]):
             drafted = instruction(state.listing, state.winners_draft, k)
             describe(state, genotype, state.hint[1 + k], drafted, 1 << k % BITS)
+        is_read = state.is_read[: genotype[0] // LINE + 1]
+        state.lines[0] = len(positions_of(is_read, 1, state.lines[1:]))
+        for line in _counted(state.lines):
+            copy_line(genotype, state.winner, line * LINE)
 
     def score(state: State, genotype: np.ndarray, to_beat: float) -> tuple[float, bool]:
         listing, main, names = state.listing, main_graph(state.ecgp, genotype), state.hint[1:]
-        drafted, outdated, count = state.hint[0], _outdated(state, genotype), 0
+        drafted, count = state.hint[0], 0
+        outdated = _outdated(genotype, state.winner, state.readers, _counted(state.lines))
         while drafted and names[drafted - 1] >> state.bits >= state.ecgp.inputs + main.header.nodes:
             drafted -= 1
         move(state.winners_draft, state.draft, 1 + drafted * listing.stride)
         for first in range(0, drafted, BITS):
-            bits = outdated & (1 << min(BITS, drafted - first)) - 1
+            bits = lowest_bits(outdated, drafted - first)
             while bits:
                 k, bits = first + lowest_one(bits), bits & bits - 1
                 describe(state, genotype, names[k], instruction(listing, state.draft, k), 0)
@@ -183,7 +220,7 @@ def _scorer(layout: ModuleType) -> kernel:
                         count = visit(listing, state, genotype, operand, count)
             count += 1
         for k in range(len(main.outputs)):
-            state.outputs[k] = name = behind(state, genotype, main.outputs[k], 0)
+            state.outputs[k] = name = behind(state, genotype, main, main.outputs[k], 0)
             if listing.slots[name] == UNSEEN:
                 count = visit(listing, state, genotype, name, count)
         finish(listing, count, state.outputs)

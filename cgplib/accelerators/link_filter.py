@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from cgplib.engine import Fixed, State, helper, inline, record
-from cgplib.engine.instructions import repeat
+from cgplib.engine.instructions import call_llvm, repeat
 from cgplib.engine.searching import BATCH, batch_at, list_ones
 from cgplib.engine.spans import WORD
 
@@ -61,12 +61,11 @@ def _matches(typing: Any, links: Any, at: Any, port_bits: Any, sources: Any, por
             repeat(builder, builder.trunc(x, ir.IntType(32)), BATCH) for x in args[2:]
         )
         one, all_set = batch.type([1] * BATCH), batch.type([-1] * BATCH)
-        bit = builder.and_(builder.lshr(batch, bits), batch.type([31] * BATCH))
-        reads = builder.icmp_unsigned(
-            "!=", builder.and_(builder.shl(one, bit), wanted), batch.type(None)
-        )
         # Adding 1 takes an empty link's port, and only that, round to 0.
-        port = builder.and_(builder.add(batch, one), builder.not_(builder.shl(all_set, bits)))
+        batch = builder.add(batch, one)
+        port = builder.and_(batch, builder.not_(builder.shl(all_set, bits)))
+        turned = call_llvm(builder, f"fshr.v{BATCH}i32", wanted, wanted, builder.lshr(batch, bits))
+        reads = builder.icmp_unsigned("!=", builder.and_(turned, one), batch.type(None))
         return builder.bitcast(builder.and_(reads, builder.icmp_signed(">", port, first)), WORD)
 
     return types.int64(links, *[types.int64] * 4), generate

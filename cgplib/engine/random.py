@@ -43,6 +43,19 @@ def below(rng: np.ndarray, n: int) -> int:
 
 
 @inline
+def places_without(
+    rng: np.ndarray, numbers: np.ndarray, unwanted: int, count: int, found: np.ndarray
+) -> np.ndarray:
+    """So many random places that hold another number, in `found`, which needs one to spare."""
+    kept = 0
+    while kept < count:
+        for draw in two_draws(rng):  # each is written, so that there is no branch to guess
+            found[kept] = place = scale(draw, len(numbers))
+            kept += numbers[place] != unwanted
+    return found[:count]
+
+
+@inline
 def uniform(rng: np.ndarray) -> float:
     """A number between 0 and 1, never either end."""
     return (two_draws(rng)[0] + 0.5) * 2.0**-32

@@ -10,7 +10,7 @@ from cgplib import problems
 from cgplib.accelerators import ALL
 from cgplib.accelerators.link_filter import link_filter, links_to_noted, note
 from cgplib.engine import State, kernel
-from cgplib.engine.searching import BATCH, positions_of
+from cgplib.engine.searching import BATCH, differ, positions_of
 from cgplib.functions import FUNCTIONS
 from cgplib.program.code import SCORES
 from cgplib.representations.ecgp.genotype import EMPTY, PORT_BITS, link
@@ -22,6 +22,11 @@ links = st.just(EMPTY) | st.builds(link, st.integers(0, 70), st.sampled_from([0,
 @kernel
 def count_positions(state, wanted):
     return len(positions_of(state.numbers, wanted, state.found))
+
+
+@kernel
+def differ_at_first(state, count):
+    return differ(state.first, state.second, count)
 
 
 @kernel
@@ -40,6 +45,14 @@ def test_positions_of_is_flatnonzero(values, wanted):
     state = State(numbers=with_spare_room(values, wanted), found=np.zeros(4 * BATCH, np.uint32))
     count = count_positions(state, wanted)
     assert state.found[:count].tolist() == [k for k, x in enumerate(values) if x == wanted]
+
+
+@pytest.mark.parametrize("count", [0, 1, 15, 16, 17, 64, 100])
+def test_differ_sees_each_place_below_the_count_and_no_other(count):
+    for place in range(2 * BATCH):
+        first, second = np.zeros((2, 3 * BATCH), np.uint32)
+        second[place] = 1
+        assert differ_at_first(State(first=first, second=second), count) == (place < count)
 
 
 @given(st.lists(links, max_size=3 * BATCH), st.sets(st.integers(0, 70)), st.integers(0, 3))

@@ -16,6 +16,7 @@ from cgplib.representations.ecgp.genotype import (
     header_of,
     holders,
     main_graph,
+    module_graph,
     place_of,
 )
 
@@ -25,6 +26,17 @@ def _set_count(ecgp: State, genotype: np.ndarray, functions: int) -> None:
     old, new = place_of(ecgp, genotype[FUNCTIONS]), place_of(ecgp, functions)
     move(genotype[old:], genotype[new:], genotype[LENGTH] - old)
     genotype[FUNCTIONS], genotype[LENGTH] = functions, genotype[LENGTH] + new - old
+
+
+@inline
+def add_modules(ecgp: State, genotype: np.ndarray, modules: np.ndarray) -> None:
+    """Append copies of modules, which no node calls yet."""
+    first = genotype[FUNCTIONS]
+    _set_count(ecgp, genotype, first + len(modules))
+    move(modules, genotype[place_of(ecgp, first) :], len(modules) * ecgp.module_length)
+    for function in function_list(ecgp, genotype)[first:]:
+        view(function, HEADER).uses = 0
+    fit_main_graph(ecgp, genotype)
 
 
 @inline
@@ -71,9 +83,21 @@ def drop_unused_modules(ecgp: State, genotype: np.ndarray) -> None:
 
 
 @inline
+def drop_last_unused(ecgp: State, genotype: np.ndarray) -> None:
+    """Drop the unused modules at the end of a list without nesting, in one move."""
+    count = genotype[FUNCTIONS]
+    while count > ecgp.primitives and header_of(ecgp, genotype, count - 1).uses == 0:
+        count -= 1
+    if count < genotype[FUNCTIONS]:
+        _set_count(ecgp, genotype, count)
+        fit_main_graph(ecgp, genotype)
+
+
+@inline
 def _is_nested(ecgp: State, genotype: np.ndarray, function: int) -> bool:
-    for number in holders(ecgp, genotype):
-        graph = any_graph(ecgp, genotype, number)
+    """Whether another module holds this one. `uses` already speaks for the main graph."""
+    for number in range(holders(ecgp, genotype).start, genotype[FUNCTIONS]):
+        graph = module_graph(ecgp, genotype, number)
         for inner in graph.functions[: graph.header.nodes]:
             if inner == function:
                 return True

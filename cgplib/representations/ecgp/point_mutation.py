@@ -5,7 +5,7 @@ import numpy as np
 from cgplib.accelerators.link_filter import links_to_noted, note
 from cgplib.engine import State, helper, inline, kernel
 from cgplib.engine.instructions import pick
-from cgplib.engine.random import below, scale, two_draws
+from cgplib.engine.random import below, places_without, scale, two_draws
 from cgplib.engine.spans import view
 from cgplib.representations.ecgp.genotype import (
     EMPTY,
@@ -109,14 +109,11 @@ def _node_genes(ecgp: State, genotype: np.ndarray) -> int:
 @inline
 def _random_genes(ecgp: State, graph: GraphView, count: int) -> tuple[np.ndarray, np.ndarray]:
     """So many genes, each as likely, with replacement: nodes' functions, and places of links."""
-    nodes, links = 0, 0
-    while nodes + links < count:
-        for draw in two_draws(ecgp.rng):
-            place = scale(draw, len(graph.genes))
-            counts = (graph.genes[place] != EMPTY) & (nodes + links < count)
-            ecgp.chosen[nodes], ecgp.found[links] = place, place - len(graph.functions)
-            nodes += counts & (place < len(graph.functions))
-            links += counts & (place >= len(graph.functions))
+    nodes, links = 0, 0  # the links overwrite only places that have been read
+    for place in places_without(ecgp.rng, graph.genes, EMPTY, count, ecgp.found):
+        ecgp.chosen[nodes], ecgp.found[links] = place, place - len(graph.functions)
+        nodes += place < len(graph.functions)
+        links += place >= len(graph.functions)
     return ecgp.chosen[:nodes], ecgp.found[:links]
 
 

@@ -14,10 +14,11 @@ import numpy as np
 
 from cgplib.engine import Kernel, State, inline, kernel, record
 from cgplib.engine.instructions import move
+from cgplib.engine.searching import differ
 from cgplib.engine.spans import address_of
 from cgplib.program.code import STEP
-from cgplib.representations.ecgp.genotype import FUNCTIONS, header_of, place_of
-from cgplib.representations.ecgp.module_list import add_module, count_uses, fit_main_graph
+from cgplib.representations.ecgp.genotype import FUNCTIONS, HEADER_LENGTH, header_of, place_of
+from cgplib.representations.ecgp.module_list import add_modules, drop_last_unused
 from cgplib.representations.ecgp.offspring import apply_operators, operators
 
 
@@ -39,27 +40,21 @@ def mutate_with_shared_list(shared: State, genotype: np.ndarray) -> None:
         generation.newcomers = 0
     generation.last_offspring = address_of(genotype)
 
-    _borrow(ecgp, genotype, shared.newcomers[: generation.newcomers])
+    room = ecgp.max_functions - genotype[FUNCTIONS] - 1  # compress may need the last place
+    if generation.newcomers and room > 0:
+        add_modules(ecgp, genotype, shared.newcomers[: min(generation.newcomers, room)])
     move(genotype, shared.before, place_of(ecgp, genotype[FUNCTIONS]))
     apply_operators(shared.operators, genotype)
     for function in range(ecgp.primitives, genotype[FUNCTIONS]):
         fits = generation.newcomers < len(shared.newcomers)
         is_flat = header_of(ecgp, genotype, function).level == 1
-        if fits and is_flat and _is_new(ecgp, shared.before, genotype, function):
+        if _is_new(ecgp, shared.before, genotype, function) and fits and is_flat:
             module = genotype[place_of(ecgp, function) :]
             move(module, shared.newcomers[generation.newcomers], ecgp.module_length)
             generation.newcomers += 1
+    if ecgp.depth == 1:
+        drop_last_unused(ecgp, genotype)  # most of those that were lent
     shared.operators.drop_unused(genotype)
-
-
-@inline
-def _borrow(ecgp: State, genotype: np.ndarray, modules: np.ndarray) -> None:
-    for module in modules:
-        if genotype[FUNCTIONS] + 1 < ecgp.max_functions:  # compress may need the last place
-            function = add_module(ecgp, genotype)
-            move(module, genotype[place_of(ecgp, function) :], ecgp.module_length)
-    fit_main_graph(ecgp, genotype)
-    count_uses(ecgp, genotype)
 
 
 @inline
@@ -67,8 +62,6 @@ def _is_new(ecgp: State, before: np.ndarray, after: np.ndarray, function: int) -
     if function >= before[FUNCTIONS]:
         return True
     # A module that has gained or lost callers is still the same module.
-    header_of(ecgp, before, function).uses = header_of(ecgp, after, function).uses
-    changed = False
-    for at in range(place_of(ecgp, function), place_of(ecgp, function + 1)):
-        changed |= before[at] != after[at]
-    return changed
+    old, new = header_of(ecgp, before, function), header_of(ecgp, after, function)
+    genes, count = place_of(ecgp, function) + HEADER_LENGTH, ecgp.module_length - HEADER_LENGTH
+    return differ(before[genes:], after[genes:], count) or old.inputs != new.inputs

@@ -49,7 +49,7 @@ def test_a_record_is_the_run_of_its_seed(home):
     lawn = cgp.problems.lawnmower(48, frog_mows=False)
     run = cgp.evolve(lawn, cgp.CGP(nodes=50), seed=experiment.seeds()[7])
     assert records.read(experiment).evaluations[7] == run.evaluations
-    assert check_sample() == Tally(identical=8)
+    assert check_sample() == Tally(identical=6)
 
 
 def test_an_interrupted_study_resumes_and_ends_the_same(home, monkeypatch):
@@ -67,7 +67,7 @@ def test_differing_records_never_replace_the_committed_ones(home, monkeypatch):
     committed = records.path("lawnmower").read_bytes()
     monkeypatch.setattr(plan, "SEED", 8)
     running._prepared.cache_clear()
-    assert check_sample().different == 8
+    assert check_sample().different == 6
     assert recompute(home).different == 280
     assert records.path("lawnmower").read_bytes() == committed
     assert records.path("lawnmower", home / "results/differing").is_file()
@@ -80,7 +80,7 @@ def test_damaged_records_are_named_and_mended(home):
     with pytest.raises(ValueError, match="lawnmower.csv.xz is missing or damaged"):
         check_sample()
     recompute(home)
-    assert check_sample() == Tally(identical=8)
+    assert check_sample() == Tally(identical=6)
 
 
 def judged(**settings):
@@ -117,8 +117,8 @@ def test_the_command_checks_a_sample_or_everything(home, notebook, monkeypatch, 
     path = notebook("walker_miller/11_lawnmower")
     path.write_text(path.read_text("utf-8").replace("runs = 4", "runs = 50"), "utf-8")
     assert reproduce(full=True) == Tally(new=280 + 200)
-    assert reproduce().identical == 8 + 200
-    assert "read its records, and computed a sample again: 8 records" in capsys.readouterr().out
+    assert reproduce().identical == 6 + 200
+    assert "read its records, and computed a sample again: 6 records" in capsys.readouterr().out
     assert set(pd.read_csv(home / "figures/scorecard.csv").runs) == {60}
     monkeypatch.setattr("sys.argv", ["cgplib", "reproduce", "--full", "--seed", "2"])
     with pytest.raises(SystemExit):

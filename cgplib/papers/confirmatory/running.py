@@ -62,8 +62,11 @@ def recompute(
 
 
 def check_sample(families: Sequence[str], executor: Executor) -> Tally:
-    """Recompute the shortest run of each experiment of these families."""
+    """Recompute the shortest run of each primary experiment of these families, and under each
+    other reading that of each family's and method's smallest."""
     chosen = [each for each in plan.experiments() if each.cell[0] in families]
+    smallest = {(e.reading, e.cell[0], e.cell[2].partition("-")[0]): e for e in reversed(chosen)}
+    chosen = [e for e in chosen if e.reading == plan.PRIMARY or e in smallest.values()]
     shortest = {each: int(records.read(each).evaluations.idxmin()) for each in chosen}
     tally = Tally()
     batches = [(each, range(run, run + 1)) for each, run in shortest.items()]

@@ -72,7 +72,8 @@ def test_a_quick_pass_writes_every_table_figure_and_verdict(installed):
         expected |= {f"figure_{n:02}.{x}" for n in range(1, figures + 1) for x in ("png", "pdf")}
         assert expected <= {path.name for path in (out / paper).iterdir()}
     assert len(pd.read_csv(out / "scorecard.csv")) == 90
-    assert len(pd.read_csv(out / "claims.csv")) == 12 + 8
+    assert len(pd.read_csv(out / "claims.csv")) == 12 + 9
+    assert (out / "article.pdf").read_bytes().startswith(b"%PDF")
     assert "Walker" in (out / "index.html").read_text("utf-8")
 
 

@@ -6,8 +6,10 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import unicodedata
+from pathlib import Path
 
 import nbformat
 import psutil
@@ -158,13 +160,19 @@ def test_names_stay_text_and_pages_say_what_happened(marked):
         assert words in (root / f"marks-feedback/{name}.html").read_text("utf-8")
 
 
+@pytest.fixture
+def scratch():
+    """Not under tmp_path, which is too long for the socket that multiprocessing makes in it."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
 @pytest.mark.slow
-def test_an_interrupted_run_keeps_the_old_marks_and_leaves_nothing_behind(tmp_path):
-    started, out, scratch = tmp_path / "started", tmp_path / "marks.csv", tmp_path / "scratch"
+def test_an_interrupted_run_keeps_the_old_marks_and_leaves_nothing_behind(tmp_path, scratch):
+    started, out = tmp_path / "started", tmp_path / "marks.csv"
     endless = with_cell(0, f"open({str(started)!r}, 'w').close()\n{ENDLESS}")
     save(endless, tmp_path / "class/student_01/lesson1.ipynb")
     out.write_text("last week's")
-    scratch.mkdir()
     command = [sys.executable, "-m", "cgplib.cli", "mark", tmp_path / "class", "--out", out]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as marker:
         while not started.exists():

@@ -14,7 +14,7 @@ Record = dict[str, Any]
 
 def to_record(row: dict[str, Any]) -> Record:
     """A run as plain values. The genes stand for the program."""
-    genes = " ".join(map(str, row["program"].genotype.genes.tolist()))
+    genes = genes_text(row["program"].genotype)
     return {
         "seed": int(row["seed"]),
         "solved": bool(row["solved"]),
@@ -25,6 +25,10 @@ def to_record(row: dict[str, Any]) -> Record:
         "genes_crc": checksum(genes),
         "genes": genes,
     }
+
+
+def genes_text(genotype: Any) -> str:
+    return " ".join(map(str, genotype.genes.tolist()))
 
 
 def checksum(genes: str) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from cgplib.experiments.repeat import COLUMNS, Row, run_each
-from cgplib.experiments.saved import SavedRuns, checksum, to_record
+from cgplib.experiments.saved import SavedRuns, checksum, genes_text, to_record
 from cgplib.papers import folders
 from cgplib.papers.results import parse_records
 from cgplib.program import Program
@@ -70,7 +70,7 @@ def _rerun(settings: dict[str, Any], seed: int, genes_crc: str) -> Program:
     run = evolve(**settings, seed=seed, progress=False)
     if run.stop_reason == "interrupted":
         raise KeyboardInterrupt
-    if checksum(" ".join(map(str, run.genotype.genes.tolist()))) != genes_crc:
+    if checksum(genes_text(run.genotype)) != genes_crc:
         raise RuntimeError(f"seed {seed} no longer gives the recorded run: set recompute = True")
     return run.program
 

@@ -10,6 +10,7 @@ import pandas as pd
 from cgplib.papers.results import Results
 from cgplib.papers.tables import Table
 
+PAPERS = ("walker_miller", "wilson_banzhaf")
 TITLES = {
     "walker_miller": "Walker & Miller 2008",
     "wilson_banzhaf": "Wilson & Banzhaf 2008",

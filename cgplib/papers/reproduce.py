@@ -31,11 +31,11 @@ from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
 from cgplib.papers.parameters import OWN_PARAMETERS, QUICK_RUNS, settled
 from cgplib.papers.provenance import machine
 from cgplib.papers.publishing import compare, publish
+from cgplib.papers.report import PAPERS
 from cgplib.papers.results import Results, slug
 from cgplib.papers.tally import Tally
 from cgplib.writing import check_writable, write_whole
 
-PAPERS = ("walker_miller", "wilson_banzhaf")
 AT_ONCE = 2  # One notebook's runs fill the cores while another draws. More would only cost memory.
 PATIENCE = 30  # Seconds between progress lines where there is no terminal for a bar.
 

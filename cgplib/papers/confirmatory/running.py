@@ -15,7 +15,7 @@ from typing import Any
 import pandas as pd
 
 from cgplib.experiments.fingerprint import fingerprint
-from cgplib.experiments.saved import SavedRuns, checksum
+from cgplib.experiments.saved import SavedRuns, checksum, genes_text
 from cgplib.experiments.stopping import Halt
 from cgplib.papers import folders
 from cgplib.papers.confirmatory import plan, records
@@ -89,7 +89,7 @@ def run_batch(experiment: Experiment, runs: range, halt: threading.Event) -> Row
         if not rows and run.problem.verify(run.program) != (run.error, run.solved):
             raise RuntimeError(f"the plain interpreter disputes run {index} of {experiment.label}")
         outcome = {"solved": run.solved, "error": run.error, "evaluations": run.evaluations}
-        genes = {"genes_crc": checksum(" ".join(map(str, run.genotype.genes.tolist())))}
+        genes = {"genes_crc": checksum(genes_text(run.genotype))}
         rows.append(outcome | genes | measures(experiment.cell, run.problem, run.program))
     return rows
 

@@ -67,8 +67,8 @@ def _templates(folder: Path, sections: list[Results], chapters: list[Chapter]) -
     templates = Environment(
         loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    scorecard = report.scorecard_frame(each for each in sections if each.paper in contents.PAPERS)
-    of_the_papers = [chapter for chapter in chapters if chapter.paper in contents.PAPERS]
+    scorecard = report.scorecard_frame(each for each in sections if each.paper in report.PAPERS)
+    of_the_papers = [chapter for chapter in chapters if chapter.paper in report.PAPERS]
     templates.filters["shown"] = shown
     templates.globals.update(
         signature=SIGNATURE,

@@ -10,7 +10,6 @@ from cgplib.papers import report
 from cgplib.papers.claims import VERDICTS
 from cgplib.papers.site.chapters import Chapter, Exhibit
 
-PAPERS = ("walker_miller", "wilson_banzhaf")
 TITLES = {"": "To begin with", **report.TITLES, "classroom": "Lessons"}
 
 
@@ -27,7 +26,7 @@ class Group:
 
     @property
     def is_paper(self) -> bool:
-        return self.name in PAPERS
+        return self.name in report.PAPERS
 
     @property
     def claims(self) -> list[dict[str, Any]]:

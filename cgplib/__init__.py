@@ -33,6 +33,8 @@ _LAZY = {
     "display": "cgplib.display",
     "widgets": "cgplib.widgets",
     "repeat": "cgplib.experiments.repeat",
+    "compare": "cgplib.comparison",
+    "synthesize": "cgplib.synthesis",
     "read_truth_table": "cgplib.io.truth_tables",
     "export": "cgplib.io.exports",
     "save": "cgplib.io.exports",

@@ -178,11 +178,14 @@ def solve(
     task: Annotated[
         str | None, typer.Option(help="circuit, regression or classification (as the file looks).")
     ] = None,
+    functions: Annotated[
+        str | None, typer.Option(help='The gates or functions to use, such as "nand" or "add mul".')
+    ] = None,
 ) -> None:
     """Evolve a circuit or a formula for your own file."""
     from cgplib.io.solve import solve
 
-    solve(file, target or [], seconds, seed, out, task)
+    solve(file, target or [], seconds, seed, out, task, functions)
 
 
 def _name_and_value(text: str) -> tuple[str, Any]:

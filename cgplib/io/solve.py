@@ -12,20 +12,14 @@ from typing import Any
 import numpy as np
 
 from cgplib import checks
-from cgplib.budget import Budget
-from cgplib.interpreter import interpret
 from cgplib.io.cells import Cells, FileError, read_cells
 from cgplib.io.exports import check_destination, export, save
 from cgplib.io.formulas import to_formula
+from cgplib.io.solve_circuit import find_circuit
 from cgplib.io.truth_tables import READERS, csv_cubes, holds_bits, read_truth_table
 from cgplib.problems.circuits import TruthTable
-from cgplib.program import Program
-from cgplib.search.evolve import evolve
-from cgplib.search.shrink import shrink
 
 TASKS = ("circuit", "regression", "classification")
-CIRCUIT_SECONDS = 60.0
-SHRINK_SECONDS = 10.0  # at most, unless the user sets the time
 HELD_OUT = 0.25
 FEWEST_TO_HOLD_OUT = 12  # rows
 MAX_CLASSES = 100
@@ -38,6 +32,7 @@ def solve(
     seed: int | None = None,
     out: Path | None = None,
     task: str | None = None,
+    functions: str | None = None,
 ) -> None:
     seed = secrets.randbelow(10**6) if seed is None else seed
     checks.whole_number("--seed", seed, 0, 2**32 - 1)
@@ -55,9 +50,9 @@ def solve(
         if out is not None and out.suffix.lower() == ".v":
             raise ValueError(f"Verilog is for circuits, and {path} holds data; try .py")
         # Whoever uses the exported program needs to know how its inputs were prepared.
-        _deliver(*_model(source, target, task, seconds, seed), out, source.notes)
+        _deliver(*_model(source, target, task, seconds, seed, functions), out, source.notes)
     else:
-        _deliver(*_circuit(source, seconds, seed), out)
+        _deliver(*find_circuit(source, seconds, seed, functions), out)
 
 
 def _check_out(out: Path, source: Path) -> None:
@@ -99,39 +94,16 @@ def _say(lines: Sequence[str]) -> None:
         print(line, flush=True)
 
 
-def _circuit(problem: TruthTable, seconds: float | None, seed: int) -> tuple[Any, list[str]]:
-    interface, cared = problem.interface, int(problem.care.sum())
-    shape = f"{len(interface.inputs)} in, {len(interface.outputs)} out"
-    _say([f"Truth table: {shape}, {cared:,} output bits that matter. Seed {seed}."])
-    with Budget(seconds=seconds or CIRCUIT_SECONDS) as budget:
-        run = evolve(problem, seed=seed, max_seconds=budget.seconds)
-        left = budget.seconds_left if seconds else SHRINK_SECONDS
-    if not run.solved:
-        cause = "Interrupted" if run.stop_reason == "interrupted" else "Out of time"
-        return run, [f"{cause}, NOT solved: {run.error:,.0f} of {cared:,} output bits are wrong."]
-    try:
-        _say([f"Found {run.program.size} gates after {run.evaluations:,} evaluations; shrinking."])
-        run = shrink(run, max_seconds=max(left, 0.01))
-        _check_rows(problem, run.program.pruned())
-    except KeyboardInterrupt:
-        return run, [f"Solved with {run.program.size} gates, then interrupted."]
-    return run, [f"Solved with {run.program.size} gates, and checked on every row."]
-
-
-def _check_rows(problem: TruthTable, program: Program) -> None:
-    """By the plain interpreter, which keeps every gate's column, and so takes a block at a time."""
-    for start in range(0, len(problem.inputs), 8192):
-        rows = slice(start, start + 8192)
-        wrong = interpret(program, problem.inputs[rows]) != problem.outputs[rows]
-        if (wrong & problem.care[rows]).any():
-            raise RuntimeError("the circuit fails its check; this is a fault in cgplib")
-
-
 def _model(
-    cells: Cells, target: Sequence[str], task: str | None, seconds: float | None, seed: int
+    cells: Cells,
+    target: Sequence[str],
+    task: str | None,
+    seconds: float | None,
+    seed: int,
+    functions: str | None,
 ) -> tuple[Any, list[str]]:
-    from cgplib.estimators import CGPClassifier, CGPRegressor  # slow, and needless for circuits
-    from cgplib.io.data import as_inputs, read_data
+    from cgplib.io.data import as_inputs, read_data  # slow to import, and needless for circuits
+    from cgplib.io.solve_model import find_model
 
     name, *others = cells.named(target) or [list(cells.columns)[-1]]
     if others:
@@ -151,37 +123,7 @@ def _model(
     kind = "Classification" if classify else "Regression"
     _say([*cells.notes, f"{kind} of {name!r}: {rows}. Seed {seed}."])
 
-    estimator = CGPClassifier if classify else CGPRegressor
-    model = estimator(random_state=seed, verbose=True, max_seconds=seconds)
-    y = _labels(y) if classify else y
-    try:
-        model.fit(X.iloc[training], y[training])
-    except KeyboardInterrupt:
-        if not hasattr(model, "program_"):  # too early for there to be a best so far
-            raise
-
-    def score(rows: np.ndarray) -> str:
-        return f"{model.score(X.iloc[rows], y[rows]):.4f}"
-
-    measure, program = "accuracy" if classify else "R^2", model.program_
-    notes = ["Interrupted: this is the best so far."] * (model.stop_reason_ == "interrupted")
-    trained = f"{score(training)} on the training rows"
-    if len(held_out):
-        notes.append(f"Held-out {measure}: {score(held_out)} ({trained}).")
-    else:
-        notes.append(f"Too few rows to hold any out; {measure} is {trained}, which flatters it.")
-    classes = list(map(str, model.classes_)) if classify else []
-    if not classify:
-        program = program.renamed(outputs=[name])
-    elif len(classes) == 2:
-        notes.append(f"{name!r} is {classes[0]!r} if the score is below 0, else {classes[1]!r}.")
-    else:
-        notes.append(f"{name!r} is the class whose output is largest.")
-    return program, notes
-
-
-def _labels(y: np.ndarray) -> np.ndarray:
-    return y if y.dtype == object else np.array([repr(v).removesuffix(".0") for v in y.tolist()])
+    return find_model(X, y, name, classify, training, held_out, seconds, seed, functions)
 
 
 def _classifies(cells: Cells, name: str, y: np.ndarray, task: str | None) -> bool:

@@ -54,7 +54,7 @@ def test_held_out_rows_are_not_learnt(file, capsys):
 
 
 def test_bad_settings_are_refused_before_any_search(file, tmp_path, monkeypatch):
-    monkeypatch.setattr(module, "evolve", pytest.fail)
+    monkeypatch.setattr(module, "find_circuit", pytest.fail)
     table, data = file("xor.txt", XOR), file("data.csv", "x,y\n2,5\n3,5\n")
     (tmp_path / "link.txt").hardlink_to(table)
     (tmp_path / "folder.py").mkdir()

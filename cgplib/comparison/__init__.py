@@ -1,0 +1,1 @@
+"""Methods compared over problems: records, curves, effects and ranks."""

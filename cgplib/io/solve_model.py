@@ -1,0 +1,55 @@
+"""`cgplib solve` for data: the formula, and what to say of it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cgplib.estimators import CGPClassifier, CGPRegressor
+
+
+def find_model(
+    X: pd.DataFrame,
+    y: np.ndarray,
+    name: str,
+    classify: bool,
+    training: np.ndarray,
+    held_out: np.ndarray,
+    seconds: float | None,
+    seed: int,
+    functions: str | None,
+) -> tuple[Any, list[str]]:
+    estimator = CGPClassifier if classify else CGPRegressor
+    chosen = {} if functions is None else {"functions": functions}
+    model = estimator(random_state=seed, verbose=True, max_seconds=seconds, **chosen)
+    y = _labels(y) if classify else y
+    try:
+        model.fit(X.iloc[training], y[training])
+    except KeyboardInterrupt:
+        if not hasattr(model, "program_"):  # too early for there to be a best so far
+            raise
+
+    def score(rows: np.ndarray) -> str:
+        return f"{model.score(X.iloc[rows], y[rows]):.4f}"
+
+    measure, program = "accuracy" if classify else "R^2", model.program_
+    notes = ["Interrupted: this is the best so far."] * (model.stop_reason_ == "interrupted")
+    trained = f"{score(training)} on the training rows"
+    if len(held_out):
+        notes.append(f"Held-out {measure}: {score(held_out)} ({trained}).")
+    else:
+        notes.append(f"Too few rows to hold any out; {measure} is {trained}, which flatters it.")
+    classes = list(map(str, model.classes_)) if classify else []
+    if not classify:
+        program = program.renamed(outputs=[name])
+    elif len(classes) == 2:
+        notes.append(f"{name!r} is {classes[0]!r} if the score is below 0, else {classes[1]!r}.")
+    else:
+        notes.append(f"{name!r} is the class whose output is largest.")
+    return program, notes
+
+
+def _labels(y: np.ndarray) -> np.ndarray:
+    return y if y.dtype == object else np.array([repr(v).removesuffix(".0") for v in y.tolist()])

@@ -1,0 +1,1 @@
+"""Correct circuits from truth tables, built directly and then made small."""

@@ -32,12 +32,14 @@ dependencies:
   - threadpoolctl>=3.1
   - tqdm>=4.66
   - typer>=0.18
+  - xopen>=2.1
   # For the tests
   - distributed>=2025.1
   - hatchling>=1.26
   - hypothesis>=6.100
   - mypy>=1.11
   - nbval>=0.11
+  - openpyxl>=3.1
   - pygraphviz>=2
   - pytest>=8
   - pytest-xdist>=3.6
@@ -47,5 +49,6 @@ dependencies:
       - playwright>=1.45  # conda-forge's package of this name is not the Python one
       - import-linter>=2.18
       - pyslang>=12
+      - python-calamine>=0.12
       - typst>=0.14  # conda-forge's package of this name is the command
       - -e .

@@ -123,6 +123,17 @@ def lab(
 
 
 @app.command()
+def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where it goes.")]) -> None:
+    """Start a study of your own: a notebook, an environment file, a test and an article.
+
+    Files already there are never replaced.
+    """
+    from cgplib.papers.new import new_study
+
+    new_study(folder)
+
+
+@app.command()
 def kit(
     folder: Annotated[
         Path,
@@ -173,7 +184,8 @@ def solve(
     seconds: Annotated[float | None, typer.Option(help="Time to search for.")] = None,
     seed: Annotated[int | None, typer.Option(help="Seed of the search (a random one).")] = None,
     out: Annotated[
-        Path | None, typer.Option(help="Export to a .py, .v, .tex, .txt, .dot, .svg or .json file.")
+        Path | None,
+        typer.Option(help="Export to a .py, .v, .blif, .tex, .txt, .dot, .svg or .json file."),
     ] = None,
     task: Annotated[
         str | None, typer.Option(help="circuit, regression or classification (as the file looks).")

@@ -5,16 +5,29 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from cgplib.io.cells import MISSING, Cells, FileError
+from cgplib.io.cells import MISSING, Cells, FileError, read_cells
 
 MAX_LABELS = 30  # in a column of text; one with more holds names, dates or remarks
 _AMOUNT = re.compile(r"([-+]?)([$€£¥]?) ?([\d.,' ]*\d[.,]?(?:[eE][-+]?\d+)?) ?([^\d\s()+-]*)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(([.,' ])\d{2,3}(\2\d{2,3})*)(?<=\d{3})")
 _ROW_LABEL = re.compile(r"(.*[ _])?(id|index)|row|no\.?|#|unnamed: 0", re.IGNORECASE)
+
+
+def read_table(path: str | Path, *, verbose: bool = True) -> pd.DataFrame:
+    """A file of data as `cgplib solve` reads it: floats or text, with NaN for what is missing.
+
+    Whatever was skipped or assumed is printed, unless `verbose` is false.
+    """
+    cells = read_cells(path)
+    frame = read_data(cells).reset_index(drop=True)
+    for note in cells.notes if verbose else []:
+        print(note)
+    return frame
 
 
 def read_data(cells: Cells) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 """The kernel for lawns and tapes: composes each node's effect from those of its operands.
 
-For each slot and starting heading it keeps a shift and two bitmaps, with a byte for each row of
-the world: the squares entered at all, and those entered an odd number of times.
+For each slot and starting heading it keeps a shift and two bitmaps: the squares entered at all, and
+on a tape those entered an odd number of times. Square (x, y) is bit `y * width + x`, so a row of
+a lawn is one byte. The word after a bitmap's last is always zero.
 """
 
 import numpy as np
@@ -10,6 +11,7 @@ from cgplib.accelerators import Shortcuts
 from cgplib.accelerators.score_memory import remembering
 from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.instructions import count_ones
+from cgplib.engine.searching import lowest_bits
 from cgplib.functions import ZERO
 from cgplib.problems.scoring import pruning
 from cgplib.program import Interface
@@ -21,6 +23,9 @@ ACTIONS = ("v8a", "frog", "progn")
 V8A, FROG = range(2)
 ENTERED, ODD = range(2)
 MAX_BYTES = 2**31
+EACH_BYTE = 0x0101010101010101
+# The bits of a word at which blocks of 1, 2, 4, ... 64 squares start.
+BLOCK_STARTS = tuple(np.uint64((2**64 - 1) // (2 ** (2**level) - 1)) for level in range(7))
 
 
 def walk_scorer(
@@ -34,7 +39,8 @@ def walk_scorer(
 ) -> Kernel:
     """`steps` has the step that `move` takes, for each heading."""
     (width, length), slots, headings = shape, 3 + capacity, len(steps)
-    if slots * headings * 2 * length > MAX_BYTES:
+    bitmaps, words = 2 if width == 1 else 1, -(-width * length // 64)
+    if slots * headings * bitmaps * words * 8 > MAX_BYTES:
         raise ValueError(f"{capacity:,} instructions on so many squares would not fit in memory")
     kinds = [(*ACTIONS, ZERO.name).index(f.name) for f in interface.operations]
     world = State(
@@ -43,16 +49,18 @@ def walk_scorer(
         width=width,
         length=length,
         is_tape=width == 1,
+        words=words,
+        levels=length.bit_length(),  # of a tape's blocks
         frog_mows=frog_mows,
         value=np.zeros((slots, 2), np.int64),
         turns=np.zeros(slots, np.int64),
         shift=np.zeros((slots, headings, 2), np.int64),
-        squares=np.zeros((slots, headings, 2, length), np.uint8),
-        blocks=np.zeros(length, np.uint8),
+        squares=np.zeros((slots, headings, bitmaps, words + 1), np.uint64),
     )
     world.shift[MOVE] = np.array(steps) % shape
     for heading, (x, y) in enumerate(world.shift[MOVE].tolist()):
-        world.squares[MOVE, heading, :, y] = 1 << x
+        word, bit = divmod(y * width + x, 64)
+        world.squares[MOVE, heading, :, word] = 1 << bit
     world.turns[TURN] = 1
     world.value[CONSTANT] = constant
     score = Kernel(_score, world, SCORE)
@@ -72,21 +80,39 @@ def _advance(world: State, shift: np.ndarray, x: int, y: int) -> None:
 
 
 @inline
+def _from_bit(world: State, bitmap: np.ndarray, first: int) -> int:
+    """64 bits of a bitmap, from this one on. Those beyond either end are zero."""
+    word, bit, zero = first >> 6, first & 63, np.uint64(world.words)
+    low, high = bitmap[min(np.uint64(word), zero)], bitmap[min(np.uint64(word + 1), zero)]
+    return np.int64(low >> bit | high << 1 << 63 - bit)
+
+
+@inline
+def _start_as(world: State, slot: int, operand: int) -> None:
+    """Give a slot the effect and the value of an operand."""
+    world.turns[slot] = world.turns[operand]
+    world.value[slot, 0], world.value[slot, 1] = world.value[operand, 0], world.value[operand, 1]
+    for heading, shift in enumerate(world.shift[operand]):
+        world.shift[slot, heading, 0], world.shift[slot, heading, 1] = shift[0], shift[1]
+        for plane, bitmap in enumerate(world.squares[operand, heading]):
+            for word, squares in enumerate(bitmap):
+                world.squares[slot, heading, plane, word] = squares
+
+
+@inline
 def _append(world: State, slot: int, heading: int, operand: int) -> None:
     """Add to a slot's effect that of running an operand from where the slot has got to."""
     facing = _wrap(heading + world.turns[slot], world.shift.shape[1])
-    shift, ours, theirs = (
-        world.shift[slot, heading],
-        world.squares[slot, heading],
-        world.squares[operand, facing],
-    )
-    x, y = np.uint8(shift[0]), shift[1]
-    for source, target, count in ((0, y, world.length - y), (world.length - y, 0, y)):
-        for plane in range(1 + world.is_tape):  # a lawn needs only ENTERED
-            new, old = theirs[plane][source:], ours[plane][target:]
-            for row in range(count):
-                moved = np.uint8(new[row] << x | new[row] >> (8 - x))  # the row wraps too
-                old[row] = old[row] | moved if plane == ENTERED else old[row] ^ moved
+    shift, size = world.shift[slot, heading], world.width * world.length
+    x, wrapped = shift[0], ((1 << shift[0]) - 1) * EACH_BYTE
+    for plane, theirs in enumerate(world.squares[operand, facing]):
+        ours = world.squares[slot, heading, plane]
+        for word, _ in enumerate(ours[: world.words]):
+            first = 64 * word - shift[1] * world.width
+            rows = _from_bit(world, theirs, first) | _from_bit(world, theirs, first + size)
+            rows = lowest_bits(rows, size - 64 * word)
+            moved = rows << x & ~wrapped | rows >> 8 - x & wrapped  # each row wraps too
+            ours[word] = ours[word] | moved if plane == ENTERED else ours[word] ^ moved
     _advance(world, shift, world.shift[operand, facing, 0], world.shift[operand, facing, 1])
 
 
@@ -96,8 +122,10 @@ def _jump(world: State, slot: int, heading: int) -> None:
     backwards = world.is_tape and (heading + world.turns[slot]) % 2 == 1
     shift, squares = world.shift[slot, heading], world.squares[slot, heading]
     _advance(world, shift, x, world.length - y if backwards else y)
-    squares[ENTERED, shift[1]] |= world.frog_mows << shift[0]
-    squares[ODD, shift[1]] ^= world.frog_mows << shift[0]
+    square = shift[1] * world.width + shift[0]
+    squares[ENTERED, square >> 6] |= world.frog_mows << (square & 63)
+    if world.is_tape:
+        squares[ODD, square >> 6] ^= world.frog_mows << (square & 63)
 
 
 @inline
@@ -106,15 +134,17 @@ def _hiff_error(world: State, squares: np.ndarray) -> int:
 
     Starting at the centre only swaps the tape's halves, which the score cannot see.
     """
-    blocks, error, count, size = world.blocks, 0, world.length, 1
-    for row in range(count):
-        blocks[row] = squares[ENTERED, row] + squares[ODD, row]  # 0 for a blank
-    while count:
-        for block in range(count):
-            error += size * (blocks[block] == 0)
-        count, size = count // 2, size * 2
-        for block in range(count):
-            blocks[block] = blocks[2 * block] * (blocks[2 * block] == blocks[2 * block + 1])
+    error = world.length * world.levels
+    for odd in (0, -1):  # blocks of ones, then of zeros
+        whole_words = 0  # in a row, up to here
+        for word, entered in enumerate(squares[ENTERED][: world.words]):
+            uniform, size = np.uint64(entered & ~(squares[ODD, word] ^ odd)), 1
+            for starts in BLOCK_STARTS:
+                uniform &= (uniform >> size // 2) & starts
+                error, size = error - size * count_ones(uniform), 2 * size
+            whole_words, words = whole_words + 1 if uniform else 0, 2
+            while words <= whole_words and (word + 1) % words == 0:
+                error, words = error - 64 * words, 2 * words
     return error
 
 
@@ -123,13 +153,11 @@ def _score(world: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]
     listing, value, headings = world.listing, world.value, world.shift.shape[1]
     for node, at in enumerate(range(1, code[0] - 1, listing.stride)):
         slot, kind = listing.terminals + node, world.kinds[code[at]]
-        world.turns[slot] = value[slot, 0] = value[slot, 1] = 0
-        for heading in range(headings):
-            world.shift[slot, heading, 0] = world.shift[slot, heading, 1] = 0
-            entered, odd = world.squares[slot, heading, ENTERED], world.squares[slot, heading, ODD]
-            for row in range(world.length):
-                entered[row] = odd[row] = 0
-        for k in range(listing.arities[code[at]]):
+        arity = listing.arities[code[at]]
+        _start_as(world, slot, code[at + 1] if arity else CONSTANT)
+        if arity == 0:  # the zero of LGP and DCG
+            value[slot, 0] = value[slot, 1] = 0
+        for k in range(1, arity):
             operand = code[at + 1 + k]
             for heading in range(headings):
                 _append(world, slot, heading, operand)
@@ -144,6 +172,6 @@ def _score(world: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]
         error = _hiff_error(world, squares)
     else:
         error = world.width * world.length
-        for row in range(world.length):
-            error -= count_ones(np.uint64(squares[ENTERED, row]))
+        for word in squares[ENTERED]:
+            error -= count_ones(word)
     return float(error), error == 0

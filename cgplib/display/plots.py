@@ -64,13 +64,13 @@ def success(
         shares = 100 * np.array([*range(len(times) + 1), len(times)]) / len(used)
         start = used.min() if np.ptp(used) else used.min() / 2  # A lone point would draw nothing.
         x = [start, *times, used.max()]
-        ax.step(x, shares, where="post", label=label, **_look(k, marker=""))
+        ax.step(x, shares, where="post", label=label, **series_look(k, marker=""))
         if published and label in published:
             ax.plot(published[label], 50, **_hollow(k))
     if published:
         ax.plot([], [], label="published median", **_hollow(0, color=GREY))
     ax.set(xlabel="Evaluations", ylabel="Runs solved (%)", ylim=(-3, 103), title=title)
-    _logarithmic(ax, "x")
+    log_scale(ax, "x")
     _legend(ax)
     return ax
 
@@ -109,7 +109,7 @@ def distributions(
     """
     ax = _axes(ax)
     for k, sample in enumerate(samples.values()):
-        numbers, colour = stats.values(sample), _look(k)["color"]
+        numbers, colour = stats.values(sample), series_look(k)["color"]
         ax.boxplot(
             numbers,
             positions=[k],
@@ -128,7 +128,7 @@ def distributions(
     ax.set_xticks(range(len(samples)), list(samples), **slant)
     ax.set(ylabel=label, title=title)
     if log:
-        _logarithmic(ax, "y")
+        log_scale(ax, "y")
     return ax
 
 
@@ -151,7 +151,7 @@ def against_size(
     estimate, ylabel = STATISTICS[statistic]
     ax = _axes(ax)
     for k, (label, points) in enumerate(series.items()):
-        look, sizes = _look(k), sorted(points)
+        look, sizes = series_look(k), sorted(points)
         centres = [estimate(points[size]) for size in sizes]
         ax.plot(sizes, centres, label=label, **look)
         if statistic == "median":
@@ -176,7 +176,7 @@ def against_size(
     ticks = ticks[:: -(-len(ticks) // 10)]
     ax.set_xticks(ticks, [f"{size:g}" for size in ticks])
     ax.set(xlabel=xlabel, ylabel=ylabel, title=title)
-    _logarithmic(ax, "y")
+    log_scale(ax, "y")
     _legend(ax)
     return ax
 
@@ -200,7 +200,7 @@ def against_published(scorecard: pd.DataFrame, ax: Axes | None = None) -> Axes:
         span, span / 2, span * 2, label="within a factor of 2", color=GREY, alpha=0.15, lw=0
     )
     for k, (problem, rows) in enumerate(scorecard.groupby("problem", sort=False)):
-        ax.plot(rows.published, rows.ours, label=problem, **_look(k, linestyle=""))
+        ax.plot(rows.published, rows.ours, label=problem, **series_look(k, linestyle=""))
     differing = scorecard[scorecard.verdict == "differs"]
     ring = _hollow(0, color="black", markerfacecolor="none", markersize=12, markeredgewidth=0.8)
     if len(differing):
@@ -208,8 +208,8 @@ def against_published(scorecard: pd.DataFrame, ax: Axes | None = None) -> Axes:
     for row in scorecard[scorecard.verdict == "capped"].itertuples():
         _mark_bound(ax, row.published, row.ours, "≥")
     ax.set(xlabel="Published median evaluations", ylabel="Our median evaluations")
-    _logarithmic(ax, "x")
-    _logarithmic(ax, "y")
+    log_scale(ax, "x")
+    log_scale(ax, "y")
     ax.set(xlim=span, ylim=span, aspect="equal")
     ax.legend(loc="upper left")
     return ax
@@ -219,14 +219,19 @@ def _axes(ax: Axes | None) -> Axes:
     return ax or plt.subplots(figsize=(7, 3.8), layout="constrained")[1]
 
 
-def _look(k: int, **changes: Any) -> dict[str, Any]:
-    k %= len(PALETTE)
-    look = {"color": PALETTE[k], "marker": MARKERS[k], "markersize": 5, "linestyle": LINE_STYLES[k]}
-    return look | changes
+def series_look(k: int, **changes: Any) -> dict[str, Any]:
+    lap, k = divmod(k, len(PALETTE))
+    dashes = LINE_STYLES[(k + lap) % len(PALETTE)]  # A colour comes again with other dashes.
+    return {
+        "color": PALETTE[k],
+        "marker": MARKERS[k],
+        "markersize": 5,
+        "linestyle": dashes,
+    } | changes
 
 
 def _hollow(k: int, **changes: Any) -> dict[str, Any]:
-    return _look(k, linestyle="", markerfacecolor="white", markersize=7) | changes
+    return series_look(k, linestyle="", markerfacecolor="white", markersize=7) | changes
 
 
 def _mark_bound(ax: Axes, x: float, y: float, bound: str) -> None:
@@ -235,7 +240,7 @@ def _mark_bound(ax: Axes, x: float, y: float, bound: str) -> None:
         ax.annotate("", (x, y), (0, shift), textcoords="offset points", arrowprops=arrow)
 
 
-def _logarithmic(ax: Axes, name: str) -> None:
+def log_scale(ax: Axes, name: str) -> None:
     """A log scale labelled 500, 1k, 2M, with labels between the decades where those are few."""
     ax.set(**{f"{name}scale": "log"})
     axis = ax.xaxis if name == "x" else ax.yaxis

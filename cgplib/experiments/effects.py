@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from cgplib import checks
 from cgplib.experiments import statistics as stats
 from cgplib.experiments.statistics import FEWEST_RUNS, PAPERS_RUNS, Sample
 
@@ -158,6 +159,22 @@ def chance_to_show(superior: Effect) -> Effect:
 
     low, high = (power(gap.low), power(gap.high)) if gap.high < math.inf else (-math.inf, math.inf)
     return Effect(power(gap.estimate), low, high, superior.runs)
+
+
+def runs_to_show(chance: float, power: float = 0.8, tests: int = 1, untied: float = 1) -> float:
+    """The runs of each method that a rank test needs to show this `superiority` (Noether, 1987).
+
+    It then succeeds with probability `power`, even if corrected for so many `tests`. Ties leave
+    only the share `untied` of the ranks' variance.
+    """
+    checks.probability("chance", chance)
+    checks.whole_number("tests", tests, 1)
+    if not 0.5 <= power < 1:
+        raise ValueError(f"power must be at least 0.5 and below 1, not {power}")
+    if chance == 0.5:
+        return math.inf
+    z = NormalDist().inv_cdf(1 - ALPHA / 2 / tests) + NormalDist().inv_cdf(power)
+    return max(FEWEST_RUNS, math.ceil(untied * z * z / 6 / (chance - 0.5) ** 2))
 
 
 def notches_apart(higher: Sample, lower: Sample) -> float:

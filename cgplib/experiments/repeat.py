@@ -6,7 +6,7 @@ import math
 import os
 import pickle
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import lru_cache
 from queue import Empty, SimpleQueue
@@ -16,6 +16,7 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.engine import SOURCE_KEY
+from cgplib.experiments.saved import improvements_text
 from cgplib.experiments.stopping import Halt
 from cgplib.search.defaults import default_settings
 from cgplib.search.evolve import evolve
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
 COLUMNS = ["seed", "solved", "error", "evaluations", "stop_reason", "seconds", "program"]
 MAX_RUNS = 10_000_000
 MAX_TASKS = 1024  # More runs than this travel in batches, so that a task's overhead is shared.
-Row = dict[str, Any]
+Row = dict[str, Any]  # The COLUMNS, and the run's "improvements" as text.
+Experiments = Mapping[Any, tuple[Sequence[int], dict[str, Any]]]  # Seeds and settings, by name.
 
 
 def repeat(
@@ -95,13 +97,22 @@ def run_each(
     seeds: Sequence[int],
     settings: dict[str, Any],
     finished: Callable[[Row], object],
+    **options: Any,
+) -> None:
+    """Call `evolve(**settings)` once for each seed, and `finished(row)` here as each run ends."""
+    run_all({"": (seeds, settings)}, lambda _, row: finished(row), **options)
+
+
+def run_all(
+    experiments: Experiments,
+    finished: Callable[[Any, Row], object],
     *,
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
     stop: threading.Event | None = None,
 ) -> None:
-    """Call `evolve(**settings)` once for each seed, and `finished(row)` here as each run ends."""
+    """`run_each` for several experiments at once, calling `finished(name, row)`."""
     from tqdm.auto import tqdm
 
     if jobs is not None:
@@ -114,33 +125,42 @@ def run_each(
     pool = executor or ThreadPoolExecutor(jobs or cores())
     elsewhere = not isinstance(pool, ThreadPoolExecutor)
     halt = Halt(elsewhere)
-    work, job = (_run_parcel, _parcel(settings)) if elsewhere else (run_batch, settings)
-    size = max(1, math.ceil(len(seeds) / MAX_TASKS))
+    work: Callable[..., list[Row]] = _run_parcel if elsewhere else run_batch
+    settings = {name: each for name, (_, each) in experiments.items()}
+    sent = {name: _parcel(each) for name, each in settings.items()} if elsewhere else settings
+    total = sum(len(seeds) for seeds, _ in experiments.values())
+    names: dict[Future[list[Row]], Any] = {}
     pending: set[Future[list[Row]]] = set()
     done: SimpleQueue[Future[list[Row]]] = SimpleQueue()
     hidden = None if progress is None else not progress  # None: hidden if output is redirected
-    bar = tqdm(total=len(seeds), unit="run", leave=False, delay=1, disable=hidden)
+    bar = tqdm(total=total, unit="run", leave=False, delay=1, disable=hidden)
 
     def call_off() -> None:
         pending.difference_update([task for task in pending if task.cancel()])
         halt.stop(pending)
 
     try:
-        for first in range(0, len(seeds), size):
-            task = pool.submit(work, seeds[first : first + size], job, halt)
+        for name, seeds in _batches(experiments, max(1, math.ceil(total / MAX_TASKS))):
+            task = pool.submit(work, seeds, sent[name], halt)
+            names[task] = name
             pending.add(task)
             task.add_done_callback(done.put)
         while pending:
             try:
                 task = done.get(timeout=0.05)
                 pending.discard(task)
+                name = names.pop(task)
                 rows = [] if halt.is_set() and task.cancelled() else task.result()
             except Empty:
                 rows = []
+            except Exception as error:
+                if name:
+                    error.add_note(f"This happened in a run of {name}.")
+                raise
             for row in rows:
                 if row["stop_reason"] == "interrupted" and not halt.is_set():
                     raise KeyboardInterrupt  # Ctrl-C reached a worker process first.
-                finished(_with_program(row, settings) if elsewhere else row)
+                finished(name, _with_program(row, settings[name]) if elsewhere else row)
             bar.update(len(rows))
             if stop is not None and stop.is_set():
                 call_off()
@@ -151,6 +171,20 @@ def run_each(
             pool.shutdown(wait=False)  # A thread that is still compiling must not delay Ctrl-C.
 
 
+def _batches(experiments: Experiments, size: int) -> list[tuple[Any, Sequence[int]]]:
+    """Each experiment's first batch leads, so that a mistake in any shows at once.
+
+    Then those on one problem take turns, so that a change in the machine's load meets them alike.
+    """
+    problems: dict[int, int] = {}
+    batches = []
+    for name, (seeds, settings) in experiments.items():
+        problem = problems.setdefault(id(settings["problem"]), len(problems))
+        for first in range(0, len(seeds), size):
+            batches.append(((first > 0, problem, first), name, seeds[first : first + size]))
+    return [(name, seeds) for _, name, seeds in sorted(batches, key=lambda batch: batch[0])]
+
+
 def run_batch(seeds: Sequence[int], settings: dict[str, Any], halt: threading.Event) -> list[Row]:
     """What a worker does."""
     rows = []
@@ -158,7 +192,8 @@ def run_batch(seeds: Sequence[int], settings: dict[str, Any], halt: threading.Ev
         if halt.is_set():
             break
         run = evolve(**settings, seed=seed, progress=False, stop=halt)
-        rows.append({column: getattr(run, column) for column in COLUMNS})
+        row = {column: getattr(run, column) for column in COLUMNS}
+        rows.append(row | {"improvements": improvements_text(run.history)})
         if run.stop_reason == "interrupted":
             break
     return rows
@@ -171,7 +206,7 @@ def _parcel(settings: dict[str, Any]) -> Any:
     return SOURCE_KEY, cloudpickle.dumps(settings)
 
 
-@lru_cache(1)  # The same functions for every batch, so that they are compiled once.
+@lru_cache(32)  # The same functions for every batch, so that they are compiled once.
 def _unpacked(parcel: tuple[str, bytes]) -> dict[str, Any]:
     if parcel[0] != SOURCE_KEY:
         raise RuntimeError("a worker has another version of cgplib than this one")

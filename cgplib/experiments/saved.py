@@ -7,6 +7,8 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cgplib.engine import SOURCE_KEY
 
 Record = dict[str, Any]
@@ -24,7 +26,17 @@ def to_record(row: dict[str, Any]) -> Record:
         "seconds": round(row["seconds"], 6),
         "genes_crc": checksum(genes),
         "genes": genes,
+        "improvements": row.get("improvements", ""),
     }
+
+
+def improvements_text(history: np.ndarray) -> str:
+    """A run's history in one cell of a table, to the last bit: "5:12.0 9:7.5"."""
+    return " ".join(f"{evaluations:.0f}:{error!r}" for evaluations, error in history.tolist())
+
+
+def history_of(improvements: str) -> np.ndarray:
+    return np.array(improvements.replace(":", " ").split(), float).reshape(-1, 2)
 
 
 def genes_text(genotype: Any) -> str:

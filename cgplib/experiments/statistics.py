@@ -170,6 +170,14 @@ class RankTest(NamedTuple):
     a12: float  # Vargha and Delaney's effect size: U as a share of all pairs; 0.5 is no effect.
 
 
+def up_to_lowest_cap(first: Sample, second: Sample) -> list[np.ndarray]:
+    """Both samples as plain numbers, with NEVER for each run that outlasts the lowest cap."""
+    used = np.concatenate([values(first), values(second)])
+    needed = np.concatenate([values(first, NEVER), values(second, NEVER)])
+    needed[needed > used[needed == NEVER].min(initial=math.inf)] = NEVER
+    return np.split(needed, [len(values(first))])
+
+
 def mann_whitney(first: Sample, second: Sample) -> RankTest:
     """Runs that outlast the lowest cap tie, since nobody knows which would have ended first.
 
@@ -177,11 +185,8 @@ def mann_whitney(first: Sample, second: Sample) -> RankTest:
     """
     from scipy.stats import mannwhitneyu
 
-    used = np.concatenate([values(first), values(second)])
-    needed = np.concatenate([values(first, NEVER), values(second, NEVER)])
-    needed[needed > used[needed == NEVER].min(initial=math.inf)] = NEVER
-    a, b = np.split(needed, [len(values(first))])
-    u, p = mannwhitneyu(a, b) if len(set(needed)) > 1 else (a.size * b.size / 2, 1)
+    a, b = up_to_lowest_cap(first, second)
+    u, p = mannwhitneyu(a, b) if len({*a, *b}) > 1 else (a.size * b.size / 2, 1)
     bound = "≈" if NEVER in a and NEVER in b else ""
     return RankTest(Estimate(u, bound), float(p), float(u) / a.size / b.size)
 
@@ -218,6 +223,20 @@ def bootstrap_limits(
     parts = [limits(sample, statistic, random.integers(runs, size=shape)) for _ in range(20)]
     least, most = np.concatenate(parts, axis=1)
     return least, most
+
+
+def median_limits(least: np.ndarray, most: np.ndarray) -> Limits:
+    """An interval that holds the true median at least 19 times in 20, whatever the distribution.
+
+    It runs between two of the runs, which lie along the last axis and have these limits.
+    """
+    from scipy.stats import binom
+
+    runs = least.shape[-1]
+    if runs < FEWEST_RUNS:
+        return (np.full(least.shape[:-1], math.nan),) * 2
+    place = int(binom.ppf(0.025, runs, 0.5))
+    return np.sort(least)[..., place - 1], np.sort(most)[..., -place]
 
 
 def interval(draws: np.ndarray, level: float = 0.95) -> tuple[float, float]:

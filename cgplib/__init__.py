@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from cgplib import problems
+from cgplib.engine.users_code import plain
 from cgplib.functions import primitive
 from cgplib.program import Program
 from cgplib.representations import (
@@ -21,6 +22,7 @@ from cgplib.representations import (
 )
 from cgplib.search.evolve import evolve
 from cgplib.search.one_plus_lambda import OnePlusLambda
+from cgplib.search.population import Population
 from cgplib.search.rewire import Rewire
 from cgplib.search.run import Evolution, Run
 from cgplib.search.shrink import shrink
@@ -36,6 +38,7 @@ _LAZY = {
     "compare": "cgplib.comparison",
     "synthesize": "cgplib.synthesis",
     "read_truth_table": "cgplib.io.truth_tables",
+    "read_table": "cgplib.io.data",
     "export": "cgplib.io.exports",
     "save": "cgplib.io.exports",
     "load": "cgplib.io.saved",
@@ -53,6 +56,7 @@ __all__ = [
     "Operator",
     "PerGene",
     "PointMutation",
+    "Population",
     "Program",
     "Reorder",
     "Rewire",
@@ -60,6 +64,7 @@ __all__ = [
     "SingleActive",
     "Tournament",
     "evolve",
+    "plain",
     "primitive",
     "problems",
     "shrink",

@@ -9,6 +9,7 @@ import itertools
 from collections.abc import Callable, Iterable, Set
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from numba import float64, uint64
 
 from cgplib import checks
 from cgplib.engine import elementary
-from cgplib.engine.users_code import compile_users, explained
+from cgplib.engine.users_code import compile_users, explained, is_plain, through_python
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,29 @@ class Function:
     def compiled(self) -> Any:
         """A user's function as numba compiles it, with its global variables as they are now."""
         number = float64 if self.kind == "real" else uint64
+        if is_plain(self.meaning):
+            return through_python(_in_python(self.meaning, self.kind), number)
         return compile_users(self.meaning, number(*[number] * self.arity), raises_as_python=True)
 
 
 FUNCTIONS: dict[str, Function] = {}
 OUTSIDE_DOMAIN = (ValueError, ArithmeticError, LookupError, AssertionError)
+
+
+@cache
+def _in_python(meaning: Callable, kind: str) -> Callable:
+    """For a primitive marked `plain`. NumPy's numbers wrap and overflow as a kernel's do."""
+
+    @np.errstate(all="ignore")
+    def call(*values: Any) -> Any:
+        if kind == "boolean":
+            return meaning(*map(np.uint64, values))
+        try:
+            return float(meaning(*map(np.float64, values)))
+        except OUTSIDE_DOMAIN:
+            return np.nan
+
+    return call
 
 
 def _define(kind: str, template: str) -> Callable[[Callable], Callable]:

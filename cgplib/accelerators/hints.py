@@ -14,8 +14,8 @@ from cgplib.program.code import (
     UNSEEN,
     begin,
     instruction,
+    mark_active,
     no_slots,
-    outputs_of,
     visit_node,
     visit_outputs,
 )
@@ -31,15 +31,8 @@ def no_hint(listing: State) -> np.ndarray:
 @helper
 def take_hint(listing: State, hint: np.ndarray) -> None:
     """Make the active instructions of the listing the hint."""
-    live, count, kept = listing.waiting, listing.written.count, 0
-    for slot in range(listing.terminals + count):
-        live[slot] = 0
-    for slot in outputs_of(listing, listing.code):
-        live[slot] = 1
-    for number in range(count - 1, -1, -1):
-        for slot in instruction(listing, listing.code, number)[1 : listing.stride]:
-            live[slot] |= live[listing.terminals + number]
-    for number in range(count):
+    live, kept = mark_active(listing, listing.code), 0
+    for number in range(listing.written.count):
         if live[listing.terminals + number]:  # sorted, so that all it may read comes before it
             name, place, kept = listing.names[number], kept, kept + 1
             while place and hint[place] > name:

@@ -74,20 +74,37 @@ def move(typing: Any, source: Any, target: Any, count: Any) -> Any:
     return types.none(source, target, types.int64), generate
 
 
+def _line_at(builder: Any, span: Any, at: Any) -> Any:
+    line = ir.VectorType(ir.IntType(32), LINE)
+    start = builder.gep(data_of(builder, span, line.element), [at])
+    return builder.bitcast(start, line.as_pointer())
+
+
 @intrinsic
 def copy_line(typing: Any, source: Any, target: Any, at: Any) -> Any:
     """target[at : at + LINE] = source[at : at + LINE], for 32-bit numbers."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        line = ir.VectorType(ir.IntType(32), LINE)
-        old, new = (
-            builder.gep(data_of(builder, span, line.element), [args[2]]) for span in args[:2]
-        )
-        values = builder.load(builder.bitcast(old, line.as_pointer()), align=4)
-        builder.store(values, builder.bitcast(new, line.as_pointer()), align=4)
+        old, new = (_line_at(builder, span, args[2]) for span in args[:2])
+        builder.store(builder.load(old, align=4), new, align=4)
         return context.get_dummy_value()
 
     return types.none(source, target, types.int64), generate
+
+
+@intrinsic
+def copy_some_of_line(typing: Any, source: Any, target: Any, at: Any, bits: Any) -> Any:
+    """`copy_line`, but only of each number k for which bit k is set."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        old, new = (_line_at(builder, span, args[2]) for span in args[:2])
+        flags = ir.VectorType(ir.IntType(1), LINE)
+        chosen = builder.bitcast(builder.trunc(args[3], ir.IntType(LINE)), flags)
+        mixed = builder.select(chosen, builder.load(old, align=4), builder.load(new, align=4))
+        builder.store(mixed, new, align=4)
+        return context.get_dummy_value()
+
+    return types.none(source, target, types.int64, types.int64), generate
 
 
 @intrinsic

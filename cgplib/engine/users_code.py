@@ -27,6 +27,53 @@ _OPTIONS = {"nopython": True, "boundscheck": True, "error_model": "numpy"}
 _COMPILED: dict[tuple, tuple[Any, list]] = {}
 
 
+def plain(function: Any) -> Any:
+    """Mark a function of yours to run as plain Python, so that `print` and a debugger work in it.
+
+    It may be a primitive, a fitness, a mutation operator, a crossover or a selection.
+    """
+    original = getattr(function, "py_func", function)
+    if not inspect.isfunction(original):
+        raise TypeError(f"plain takes a Python function, not {function!r}")
+    marked = _copy(original)
+    marked.__qualname__, marked.__module__ = original.__qualname__, original.__module__
+    vars(marked).update(vars(original), runs_as_python=True)
+    return marked
+
+
+def is_plain(function: Any) -> bool:
+    return hasattr(function, "runs_as_python")
+
+
+def _copy(f: Any) -> FunctionType:
+    return FunctionType(f.__code__, f.__globals__, f.__name__, f.__defaults__, f.__closure__)
+
+
+def as_users(given: Any, role: str, arguments: str) -> Callable:
+    """The Python function behind what a user gave, if it can take these arguments."""
+    function = getattr(given, "py_func", given)
+    if not inspect.isfunction(function):
+        raise ValueError(f"the {role} must be a Python function, not {given!r}")
+    try:
+        inspect.signature(function).bind(*arguments.split())
+    except TypeError:
+        name = function.__name__
+        raise ValueError(f"the {role} {name} must take ({arguments}) as its arguments") from None
+    return function
+
+
+@cache
+def through_python(function: Callable, returns: Any) -> Any:
+    """A jitted function that goes back to Python to call this one."""
+
+    def call(*values: Any) -> Any:
+        with numba.objmode(result=returns):
+            result = function(*values)
+        return result
+
+    return numba.njit(call)
+
+
 def compile_users(function: Any, signature: Any = None, raises_as_python: bool = False) -> Any:
     """The function jitted with bounds checks, and anew whenever a value that it names has changed.
 
@@ -38,8 +85,7 @@ def compile_users(function: Any, signature: Any = None, raises_as_python: bool =
     if key not in _COMPILED:
         options = {**getattr(function, "targetoptions", {}), **_OPTIONS}
         options["pipeline_class"] = _AsPython if raises_as_python else _Checked
-        f = getattr(function, "py_func", function)  # a copy, or numba would mistake its recursion
-        copy = FunctionType(f.__code__, f.__globals__, f.__name__, f.__defaults__, f.__closure__)
+        copy = _copy(getattr(function, "py_func", function))  # or numba would mistake its recursion
         jitted = numba.jit(signature, **options)(copy)
         _COMPILED[key] = jitted, named  # the machine code holds the addresses of large arrays
     return _COMPILED[key][0]

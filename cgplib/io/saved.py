@@ -18,7 +18,7 @@ import numpy as np
 
 from cgplib import checks
 from cgplib.functions import FUNCTIONS, Function, primitive
-from cgplib.io.saved_code import NO_VALUE, arguments_of, name_of, offspring_of, own_parts, sample_of
+from cgplib.io.saved_code import NO_VALUE, SAMPLES, arguments_of, name_of, own_parts, sample_of
 from cgplib.io.saved_kinds import checked, is_known, known_kinds, made
 from cgplib.program import Interface, Program
 from cgplib.representations import Genotype
@@ -38,10 +38,11 @@ def to_json(thing: Run | Program) -> str:
     content = thing if isinstance(thing, Run) else dataclasses.replace(thing, genotype=None)
     document = {"format": FORMAT, "version": VERSION}
     document |= {"interface": _fields(interface), "content": _encode(content)}
-    if isinstance(thing, Run) and list(own_parts(thing.representation)):
-        first, again = offspring_of(thing.genotype), offspring_of(thing.genotype)
-        if first == again:  # or it draws from a generator of its own, and only its name can tell
-            document["offspring"] = first
+    for key, (holder, digest) in SAMPLES.items():
+        if isinstance(thing, Run) and list(own_parts(getattr(thing, holder))):
+            first, again = digest(thing), digest(thing)
+            if first == again:  # or it draws from a generator of its own: only its name can tell
+                document[key] = first
     return json.dumps(document | {"checksum": _checksum(document)}, indent=1) + "\n"
 
 
@@ -108,9 +109,12 @@ def load(path: str | Path, functions: Iterable | Mapping[str, Any] = ()) -> Any:
         if document["checksum"] != _checksum(document):
             raise ValueError("its checksum does not match")
         thing = checked(_Reader(given, document["interface"]).decode(document["content"]))
-        if "offspring" in document and document["offspring"] != offspring_of(thing.genotype):
-            names = " or ".join(repr(name_of(own)) for own in own_parts(thing.representation))
-            raise Refusal(f"your operator {names} no longer makes the offspring it made when saved")
+        for key, (holder, digest) in SAMPLES.items():
+            if key in document and document[key] != digest(thing):
+                names = " or ".join(repr(name_of(own)) for own in own_parts(getattr(thing, holder)))
+                raise Refusal(
+                    f"your operator {names} no longer makes the offspring it made when saved"
+                )
         return thing
     except Refusal as error:
         raise ValueError(f"{path}: {error}") from None

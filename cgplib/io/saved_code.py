@@ -15,8 +15,10 @@ import numpy as np
 from cgplib.functions import Function
 from cgplib.io.own_functions import alone
 from cgplib.io.saved_kinds import is_known
+from cgplib.problems.user_fitness import Simulation
 from cgplib.program import Interface
 from cgplib.representations import Genotype
+from cgplib.search.run import Evolution, Run
 
 NO_VALUE = -0.123  # in a sample, where a primitive raises an error or is not finite
 OFFSPRING = 200  # by which a user's operator is known again
@@ -58,11 +60,29 @@ def sample_of(function: Function) -> list[float]:
     return alone(function, NO_VALUE)(np.take(values, picks, mode="wrap")).ravel().tolist()
 
 
-def offspring_of(genotype: Genotype) -> str:
+def offspring_of(run: Run) -> str:
     """A digest of what a user's operator makes from fixed seeds, so that an edit is noticed."""
-    digest = hashlib.sha256()
+    digest, genotype = hashlib.sha256(), run.genotype
     for seed in range(OFFSPRING):
         with suppress(Exception):  # an operator that fails now and then must not cost the run
             genotype = genotype.mutated(seed)
         digest.update(genotype.genes.astype("<u4").tobytes())
     return digest.hexdigest()[:16]
+
+
+def descendants_of(run: Run) -> str:
+    """The same for a crossover or selection. A stand-in spares the problem's own cost."""
+    digest, search = hashlib.sha256(), run.search
+    if getattr(search, "selection", None) == "lexicase":  # the stand-in has no cases
+        search = dataclasses.replace(search, selection="tournament", epsilon=None)  # type: ignore[type-var]
+    stand_in = Simulation("", run.genotype.interface, lambda program: program.size, -np.inf)
+    evolution = Evolution(stand_in, run.representation, search=search, seed=0)
+    with suppress(Exception):
+        evolution.advance(1 + OFFSPRING // search.per_generation)
+    for genotype in evolution.result().population:
+        digest.update(genotype.genes.astype("<u4").tobytes())
+    return digest.hexdigest()[:16]
+
+
+# By its key in a file: the part of a run that may hold a user's code, and that code's digest.
+SAMPLES = {"offspring": ("representation", offspring_of), "descendants": ("search", descendants_of)}

@@ -30,6 +30,10 @@ class Problem(ABC):
         """A SCORE_ALL kernel for so many codes of one length, if they are quicker together."""
         return None
 
+    def case_scorer(self, capacity: int) -> Kernel:
+        """For lexicase: a kernel from `scoring.by_case`."""
+        raise ValueError(f"lexicase needs a table of cases, but {self.name} gives only one error")
+
     @abstractmethod
     def verify(self, program: Program) -> tuple[float, bool]:
         """The error, and whether the problem is solved, worked out in plain Python."""

@@ -13,10 +13,10 @@ from cgplib.accelerators.four_circuits import four_scorer
 from cgplib.accelerators.hints import hinted
 from cgplib.accelerators.small_tables import MAX_WORDS, WORTH_PRUNING, gate_scorer
 from cgplib.engine import Kernel, State, kernel, record
-from cgplib.engine.instructions import count_ones
+from cgplib.engine.instructions import count_ones, lowest_one
 from cgplib.functions import function_set
 from cgplib.problems.base import Problem, column_names
-from cgplib.problems.scoring import row_scorer
+from cgplib.problems.scoring import by_case, row_scorer
 from cgplib.program import Interface, Program
 from cgplib.program.machine import as_columns, output, pack_bits
 
@@ -71,6 +71,12 @@ class TruthTable(Problem):
         together = count > 2 and "four_circuits" in shortcuts and self._is_small(shortcuts)
         return four_scorer(self.interface, capacity, self.words, count) if together else None
 
+    def case_scorer(self, capacity: int) -> Kernel:
+        """Each output bit that matters is a case."""
+        machine = self.interface.machine(capacity, self._columns[0])
+        wanted, care = (words.reshape(len(words), -1) for words in self._columns[1:])
+        return by_case(machine, _wrong_cases, int(self.care.sum()), wanted=wanted, care=care)
+
     def verify(self, program: Program) -> tuple[float, bool]:
         wrong = ((self.interpret(program, self.inputs) != self.outputs) & self.care).sum()
         return float(wrong), bool(wrong == 0)
@@ -89,6 +95,17 @@ def _wrong_bits(table: State, block: int) -> tuple[float, bool]:
             wrong += count_ones((got[word] ^ wanted[word]) & care[word])
     table.so_far.wrong = wrong
     return float(wrong), wrong == 0
+
+
+@kernel
+def _wrong_cases(table: State) -> None:
+    case = 0
+    for k, words in enumerate(table.outputs):
+        for word, got in enumerate(words):
+            wrong, care = np.int64(got ^ table.wanted[k, word]), np.int64(table.care[k, word])
+            while care:
+                table.errors[case] = wrong >> lowest_one(care) & 1
+                case, care = case + 1, care & care - 1
 
 
 def truth_table(

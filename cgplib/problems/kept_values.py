@@ -38,6 +38,9 @@ class HatWithKeptValues(MexicanHat):
         vars(score)["for_cycles"] = self._cyclic_scorer  # which DCG takes in its place
         return score
 
+    def case_scorer(self, capacity: int) -> Kernel:
+        raise ValueError(f"lexicase needs cases that stand alone, unlike those of {self.name}")
+
     def _cyclic_scorer(self, interface: Interface, nodes: int, passes: int, initial: int) -> Kernel:
         """A SCORE kernel for code that still has its cycles."""
         rows, values = len(self.X), np.zeros(interface.terminals + nodes)

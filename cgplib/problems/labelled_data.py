@@ -11,9 +11,9 @@ import numpy as np
 from cgplib import checks
 from cgplib.accelerators import Shortcuts
 from cgplib.engine import Kernel, State, kernel, record
-from cgplib.engine.spans import aligned
+from cgplib.engine.spans import aligned, view
 from cgplib.problems.base import Problem, column_names
-from cgplib.problems.scoring import row_scorer
+from cgplib.problems.scoring import by_case, row_scorer
 from cgplib.problems.symbolic_regression import ARITHMETIC, real_interface
 from cgplib.program import Interface, Program
 from cgplib.program.machine import as_columns, output
@@ -64,6 +64,10 @@ class Classification(Problem):
         )
         return row_scorer(machine, _wrong_classes, task, shortcuts)
 
+    def case_scorer(self, capacity: int) -> Kernel:
+        machine = self.interface.machine(capacity, self._columns[0])
+        return by_case(machine, _wrong_rows, len(self.y), labels=self.y.copy())
+
     def verify(self, program: Program) -> tuple[float, bool]:
         wrong = (_choose(self.interpret(program, self.X)) != self.y).sum()
         return float(wrong), bool(wrong == 0)
@@ -99,6 +103,16 @@ def _wrong_classes(task: State, block: int) -> tuple[float, bool]:
         wrong += chosen[row] != labels[row]
     task.so_far.wrong = wrong
     return float(wrong), wrong == 0
+
+
+@kernel
+def _wrong_rows(task: State) -> None:
+    outputs = view(task.outputs, np.float64, *task.outputs.shape)
+    for row, label in enumerate(task.labels):
+        chosen = int(len(outputs) == 1 and outputs[0, row] >= 0)
+        for k in range(1, len(outputs)):
+            chosen = k if outputs[k, row] > outputs[chosen, row] else chosen
+        task.errors[row] = chosen != label
 
 
 def classification(

@@ -13,10 +13,10 @@ from cgplib import checks
 from cgplib.accelerators import Shortcuts
 from cgplib.engine import Fixed, Kernel, State, elementary, kernel, record
 from cgplib.engine.instructions import LANES, add_to_lanes
-from cgplib.engine.spans import aligned
+from cgplib.engine.spans import aligned, view
 from cgplib.functions import function_set
 from cgplib.problems.base import Problem, column_names
-from cgplib.problems.scoring import row_scorer
+from cgplib.problems.scoring import by_case, row_scorer
 from cgplib.program import Interface, Program
 from cgplib.program.machine import as_columns, output
 
@@ -71,6 +71,11 @@ class Regression(Problem):
         )
         return row_scorer(machine, _loss, fit, shortcuts)
 
+    def case_scorer(self, capacity: int) -> Kernel:
+        """A case's error is an output's distance from its target on one row, whatever the loss."""
+        machine = self.interface.machine(capacity, self._columns[0])
+        return by_case(machine, _distances, self.y.size, True, targets=self.y.T.copy())
+
     @np.errstate(over="ignore")
     def verify(self, program: Program) -> tuple[float, bool]:
         distances = np.abs(self.interpret(program, self.X) - self.y)
@@ -111,6 +116,14 @@ def _loss(fit: State, block: int) -> tuple[float, bool]:
         error += add_to_lanes(losses, sums)
     fit.so_far.misses = misses
     return error, misses == 0
+
+
+@kernel
+def _distances(fit: State) -> None:
+    for k, wanted in enumerate(fit.targets):
+        got, errors = view(fit.outputs[k], np.float64, len(wanted)), fit.errors[k * len(wanted) :]
+        for row in range(len(wanted)):
+            errors[row] = min(abs(got[row] - wanted[row]), 1e300)  # finite, to be subtracted
 
 
 def real_interface(

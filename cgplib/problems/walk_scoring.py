@@ -5,6 +5,8 @@ on a tape those entered an odd number of times. Square (x, y) is bit `y * width 
 a lawn is one byte. The word after a bitmap's last is always zero.
 """
 
+from typing import Any
+
 import numpy as np
 
 from cgplib.accelerators import Shortcuts
@@ -80,7 +82,7 @@ def _advance(world: State, shift: np.ndarray, x: int, y: int) -> None:
 
 
 @inline
-def _from_bit(world: State, bitmap: np.ndarray, first: int) -> int:
+def _from_bit(world: State, bitmap: np.ndarray, first: int) -> Any:
     """64 bits of a bitmap, from this one on. Those beyond either end are zero."""
     word, bit, zero = first >> 6, first & 63, np.uint64(world.words)
     low, high = bitmap[min(np.uint64(word), zero)], bitmap[min(np.uint64(word + 1), zero)]

@@ -23,8 +23,9 @@ STEP = types.none(Genes)  # create(genotype), mutate(genotype) and decode(genoty
 # though still above it: the search will discard that individual anyway.
 SCORE = types.Tuple((types.float64, types.boolean))(Genes, types.float64)
 SCORES = np.dtype([("error", "f8"), ("solved", "?")], align=True)
-# score_all(genotypes, scores, to_beat) fills in one of SCORES for each row. Those that lose to
-# another row, too, may be reported too low. If `to_beat` is infinite, all are exact.
+# score_all(genotypes, scores, to_beat) fills in one of SCORES for each row. If only the best
+# counts, those that lose to another row may be reported too low as well. If `to_beat` is infinite,
+# all are exact.
 SCORE_ALL = types.none(Span(types.uint32, 2), Span(from_dtype(SCORES)), types.float64)
 UNSEEN = 2**32 - 1
 
@@ -148,6 +149,22 @@ def prune(listing: State, code: np.ndarray) -> None:
     """List the active instructions, each after those that it reads."""
     begin(listing)
     visit_outputs(listing, code, 0)
+
+
+@inline
+def mark_active(listing: State, code: np.ndarray) -> np.ndarray:
+    """1 for each slot that an output depends on, found in one sweep from the last instruction."""
+    count = (code[0] - 1 - listing.outputs) // listing.stride
+    active = listing.waiting[: listing.terminals + count]
+    for slot in range(len(active)):
+        active[slot] = 0
+    for slot in outputs_of(listing, code):
+        active[slot] = 1
+    for number in range(count - 1, -1, -1):
+        node, needed = instruction(listing, code, number), active[listing.terminals + number]
+        for k in range(1, listing.stride):
+            active[node[k]] |= needed & (k <= listing.arities[node[0]])
+    return active
 
 
 @helper

@@ -11,6 +11,7 @@ from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.elementary import MODERATE, moderate_sine, sine
 from cgplib.engine.instructions import gather, row_of
 from cgplib.engine.spans import view
+from cgplib.engine.users_code import is_plain
 from cgplib.functions import ONE, ZERO, Function
 
 GROUP = 32  # rows; loops over whole groups need no slow ending for leftovers
@@ -78,7 +79,8 @@ def _protected(meaning: Callable, function: Function) -> Callable:
         except Exception:
             return np.nan
 
-    return inline(nan_if_it_raises) if function.kind == "real" else meaning
+    protect = function.kind == "real" and not is_plain(function.meaning)  # that protects itself
+    return inline(nan_if_it_raises) if protect else meaning
 
 
 def _loop(function: Function, meaning: Callable, one_group: bool) -> Callable:

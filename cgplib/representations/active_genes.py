@@ -71,9 +71,8 @@ def is_free_row(representation: object) -> bool:
     """Whether any node may read any earlier one, so that nodes can be moved about."""
     return (
         isinstance(representation, CGP)
-        and representation.rows == 1
+        and representation.reads_any_earlier_node
         and representation.outputs != "last"
-        and (representation.levels_back or representation.nodes) >= representation.nodes
     )
 
 

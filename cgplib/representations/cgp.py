@@ -39,6 +39,10 @@ class CGP(FixedGenes):
     def columns(self) -> int:
         return self.nodes // self.rows
 
+    @property
+    def reads_any_earlier_node(self) -> bool:
+        return self.rows == 1 and (self.levels_back or self.nodes) >= self.nodes
+
     def ranges(self, interface: Interface) -> Ranges:
         column = np.arange(self.nodes) // self.rows
         visible = np.minimum(column, min(self.levels_back or self.nodes, self.nodes))
@@ -83,6 +87,7 @@ def graph_ranges(
         choices=np.append(choices, anything),
         skipped=np.append(gaps, np.zeros(count, np.uint32)),
         node_genes=choices.size,
+        node_length=shape[1],
         mutable=choices.size + (0 if outputs == "last" else count),
         ending=np.zeros(0, np.uint32) if outputs == "random" else last_slots(interface, nodes),
     )

@@ -27,6 +27,7 @@ class Ranges(NamedTuple):
     node_genes: int  # so many genes come before the outputs
     mutable: int  # so many genes can mutate
     ending: np.ndarray  # the last genes start as these; the others start at random
+    node_length: int = 0  # the genes of each node, if they form nodes
 
 
 def gene_space(ranges: Ranges, terminals: int, rng: np.ndarray) -> State:
@@ -56,6 +57,18 @@ def other_allele(space: State, gene: int, value: int) -> int:
         return value
     choice = below(space.rng, space.choices[gene] - 1)
     return allele(space, gene, choice + (choice >= choice_of(space, gene, value)))
+
+
+@inline
+def check_legal(space: State, genes: np.ndarray) -> None:
+    """After a user's function: a gene out of range would send the kernels astray in memory."""
+    illegal = False
+    for gene in range(space.mutable):
+        choice = np.uint32(choice_of(space, gene, genes[gene]))
+        in_gap = (genes[gene] >= space.terminals) & (choice < space.terminals)
+        illegal |= in_gap | (choice >= np.uint32(space.choices[gene]))
+    if illegal:
+        raise ValueError("your operator gave a gene a value outside its range")
 
 
 @kernel
@@ -89,14 +102,16 @@ class FixedGenes(Representation):
         choices = np.arange(ranges.choices[gene], dtype=np.int64)
         return (choices + (choices >= interface.terminals) * ranges.skipped[gene]).tolist()
 
+    def space(self, interface: Interface, rng: np.ndarray) -> State:
+        return gene_space(_ranges(self, interface), interface.terminals, rng)
+
     def kernels(self, interface: Interface, rng: np.ndarray, shortcuts: Shortcuts) -> Kernels:
-        ranges = _ranges(self, interface)
-        space = gene_space(ranges, interface.terminals, rng)
+        space = self.space(interface, rng)
         mutate = self.mutation.kernel(space, self, interface)
-        return Kernels(Kernel(create, space, STEP), mutate, 1 + len(ranges.choices))
+        return Kernels(Kernel(create, space, STEP), mutate, 1 + len(space.choices))
 
     def pack(self, interface: Interface, genes: np.ndarray) -> np.ndarray:
-        choices, skipped, node_genes, mutable, ending = _ranges(self, interface)
+        choices, skipped, node_genes, mutable, ending, _ = _ranges(self, interface)
         if len(genes) != len(choices):
             raise ValueError(f"{self!r} needs {len(choices)} genes here, not {len(genes)}")
         in_gap = (genes >= interface.terminals) & (genes < interface.terminals + skipped)

@@ -21,6 +21,8 @@ MAX_GENES = 500_000_000  # of all the individuals that exist at once
 
 
 class Search(ABC):
+    only_the_best_counts = True  # of a generation's offspring, if they have an error to beat
+
     @property
     def initial(self) -> int:
         """The number of random individuals that a run starts from."""
@@ -59,6 +61,7 @@ def run_state(
         offspring_scores=np.full(search.per_generation, np.array((np.inf, False), SCORES)),
         population=individuals[1 + search.per_generation :],
         scores=np.zeros(search.kept, SCORES),
+        ranking=np.arange(search.kept, dtype=np.uint32),  # the order in which a result lists them
         tally=record(
             error=np.inf,  # of the best
             solved=False,
@@ -73,9 +76,11 @@ def run_state(
     )
 
 
-def in_turn(score: Kernel, clock: Clock) -> Kernel:
+def in_turn(score: Kernel, clock: Clock, only_best: bool) -> Kernel:
     """A SCORE_ALL kernel that scores one genotype after another."""
-    state = State(score=score, countdown=clock.countdown, check_in=clock.check_in)
+    state = State(
+        score=score, only_best=only_best, countdown=clock.countdown, check_in=clock.check_in
+    )
     return Kernel(_score_in_turn, state, SCORE_ALL)
 
 
@@ -86,7 +91,7 @@ def _score_in_turn(state: State, genotypes: np.ndarray, scores: np.ndarray, to_b
         if state.countdown.evaluations <= 0:
             call_python(state.check_in)
         scores[k].error, scores[k].solved = state.score(genotypes[k], to_beat)
-        if to_beat < np.inf:
+        if state.only_best and to_beat < np.inf:
             to_beat = min(to_beat, scores[k].error)
 
 

@@ -125,7 +125,8 @@ class Evolution:
         score = representation.scorer(problem.interface, score_code, shortcuts)
         count = self.search.per_generation
         together = problem.batch_scorer(capacity, count, shortcuts) if score is score_code else None
-        self._state = run_state(self.search, kernels, score, together or in_turn(score, clock), rng)
+        score_all = together or in_turn(score, clock, self.search.only_the_best_counts)
+        self._state = run_state(self.search, kernels, score, score_all, rng)
         self._advance = self.search.kernel(self._state, problem, representation)
         self._tally = self._state.tally
         populate(self._state, 0, 0, True)  # compiles it, off the clock
@@ -213,7 +214,7 @@ class Evolution:
         with self._lock:
             best, *population = (
                 Genotype.from_kernel(self.representation, self.problem.interface, packed)
-                for packed in (self._state.best, *self._state.population)
+                for packed in (self._state.best, *self._state.population[self._state.ranking])
             )
             return Run(
                 problem=self.problem,

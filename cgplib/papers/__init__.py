@@ -1,7 +1,15 @@
-"""What the paper notebooks share, and the command that executes them."""
+"""Studies: what their notebooks share, and the command that executes them.
+
+Nothing here knows a particular study. Our two papers are in `replication`.
+"""
+
+import sys
 
 from cgplib.papers import claims
+from cgplib.papers.replication import setups, walker_miller
+from cgplib.papers.replication.walker_miller import published
 from cgplib.papers.study import Study
-from cgplib.papers.walker_miller import published
 
-__all__ = ["Study", "claims", "published"]
+__all__ = ["Study", "claims", "published", "setups", "walker_miller"]
+
+sys.modules[f"{__name__}.walker_miller"] = walker_miller  # So that one can import from it too.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import fields
@@ -38,11 +39,22 @@ def compute(
         records[row["seed"]] = to_record(row)
         saved.add(records[row["seed"]])
 
+    _send_own_modules_along()
     progress = False if os.environ.get("TQDM_DISABLE") else None  # `reproduce` sets it.
     run_each(missing, settings, keep, jobs=jobs, executor=executor, progress=progress)
     # Through text, so that a notebook sees the same whether it computes its records or reads them.
     text = pd.DataFrame([records[seed] for seed in seeds]).to_csv(index=False)
     return parse_records(text), len(seeds) - len(missing)
+
+
+def _send_own_modules_along() -> None:
+    """A worker cannot import a module that lies beside the notebooks, so its code must travel."""
+    import cloudpickle
+
+    beside = f"{folders.notebooks()}{os.sep}"
+    for module in list(sys.modules.values()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(beside):
+            cloudpickle.register_pickle_by_value(module)
 
 
 def with_programs(records: pd.DataFrame, settings: dict[str, Any], fresh: bool) -> pd.DataFrame:

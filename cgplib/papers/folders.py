@@ -5,35 +5,54 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-_BUNDLED = _PACKAGE / "bundled"  # The wheel's copy of notebooks/ and figures/.
+PACKAGE = Path(__file__).resolve().parents[1]
+BUNDLED = PACKAGE / "bundled"  # The wheel's copy of notebooks/ and figures/.
+DECLARATION = "study.toml"
 
 
 def home() -> Path:
-    """The folder that holds notebooks/ and figures/: the checkout, or the installed copy."""
+    """The folder with the library's notebooks/ and figures/: the checkout or the installed copy."""
     if chosen := os.environ.get("CGPLIB_HOME"):
         return Path(chosen).resolve()
-    return _BUNDLED if _BUNDLED.is_dir() else _PACKAGE.parent
+    return BUNDLED if BUNDLED.is_dir() else PACKAGE.parent
 
 
-def committed() -> Path:
-    return home() / "figures"
+def project(section: str = "") -> Path:
+    """The study that we are in, or else `home`. So too for a `section` that only `home` has."""
+    here, notebook = Path.cwd(), f"notebooks/{section}.ipynb"
+    for folder in (here, *here.parents):
+        if os.path.isfile(folder / DECLARATION):
+            borrowed = (home() / notebook).is_file() and not (folder / notebook).is_file()
+            return home() if borrowed else folder
+    return home()
+
+
+def notebooks(section: str = "") -> Path:
+    return project(section) / "notebooks"
+
+
+def committed(section: str = "") -> Path:
+    return project(section) / "figures"
+
+
+def updatable(folder: Path) -> bool:
+    """Whether the notebooks and results there are the user's to update."""
+    return folder != BUNDLED and os.access(folder, os.W_OK)
 
 
 def in_checkout() -> bool:
-    """Whether the notebooks and results are the user's to update."""
-    return home() != _BUNDLED and os.access(home(), os.W_OK)
+    return updatable(home())
 
 
 def workspace() -> Path:
     """Where figures/ and results/ go unless the user names a folder."""
-    return home() if in_checkout() else Path.cwd()
+    return project() if updatable(project()) else Path.cwd()
 
 
 def cache() -> Path:
-    """Saved runs and work in progress. A checkout has its own, so a fresh clone recomputes."""
+    """Saved runs and work in progress. A project has its own, so a fresh clone recomputes."""
     from platformdirs import user_cache_path
 
     if chosen := os.environ.get("CGPLIB_RUN_CACHE"):
         return Path(chosen).resolve()
-    return home() / ".run_cache" if in_checkout() else user_cache_path("cgplib") / "runs"
+    return project() / ".run_cache" if updatable(project()) else user_cache_path("cgplib") / "runs"

@@ -15,9 +15,10 @@ from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
 from cgplib.papers import folders
-from cgplib.papers.parameters import assignments
+from cgplib.papers.parameters import DEFAULTS, declared
 from cgplib.papers.presenting import STATUS
 
+STUDY = re.compile(r"""^[^#\n]*\bStudy\(\s*["']([^"']*)["']\s*[,)]""", re.MULTILINE)
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 PROGRESS_BAR = re.compile(r"\[\d+:\d\d(<[\d:?]+)?, +[\d.?]+ ?[\w ]+/\w+[],]")  # As tqdm prints it.
 
@@ -32,15 +33,16 @@ class Notebook:
     path: Path
     source: bytes  # As it was when the command began; the user may edit the file meanwhile.
     parameters: dict[str, Any]
+    studies: list[str]  # The names that it gives to `Study`.
 
     @classmethod
     def read(cls, path: Path) -> Notebook:
         section, source = f"{path.parent.name}/{path.stem}", path.read_bytes()
         try:
             cells = nbformat.reads(source.decode(), as_version=4).cells
-            declared = "\n".join(cell.source for cell in cells if _tagged(cell, "parameters"))
-            return cls(section, path, source, assignments(declared))
-        except (ValueError, SyntaxError, nbformat.ValidationError) as error:
+            code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+            return cls(section, path, source, declared(source), STUDY.findall(code))
+        except (ValueError, KeyError, SyntaxError, nbformat.ValidationError) as error:
             raise ValueError(f"cannot read the notebook {section}: {error}") from None
 
 
@@ -77,11 +79,12 @@ class Kernels:
         clean, working = (nbformat.reads(notebook.source.decode(), as_version=4) for _ in range(2))
         for each in (clean, working):
             each.cells = [cell for cell in each.cells if not _tagged(cell, "injected-parameters")]
+        taken = notebook.parameters | (DEFAULTS if notebook.studies else {})
         try:
             executed = papermill.execute_notebook(
                 working,
                 None,
-                {name: value for name, value in parameters.items() if name in notebook.parameters},
+                {name: value for name, value in parameters.items() if name in taken},
                 kernel_name="python3",
                 language="python",
                 progress_bar=False,
@@ -167,7 +170,7 @@ def _without_paths(value: Any) -> Any:
     if isinstance(value, dict):
         return nbformat.from_dict({key: _without_paths(item) for key, item in value.items()})
     if isinstance(value, str):
-        for folder in (folders.cache(), folders.home(), Path(sys.prefix)):
+        for folder in (folders.cache(), folders.project(), folders.home(), Path(sys.prefix)):
             # Only at the start of a path: a folder such as /usr may occur inside base64.
             value = re.sub(rf"(?<![\w+/]){re.escape(str(folder) + os.sep)}", "", value)
     return value

@@ -6,12 +6,22 @@ import ast
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from cgplib import checks
-from cgplib.papers import rules
+from cgplib.experiments.repeat import MAX_RUNS
+from cgplib.papers import declaration, kinds
 
+COMMON: dict[str, tuple[Any, kinds.Kind]] = {  # Every study's settings: the default, and the rule.
+    "runs": (50, kinds.whole(1, MAX_RUNS)),
+    "seed": (1, kinds.whole(0)),
+    "recompute": (False, kinds.flag),
+    "quick": (False, kinds.flag),
+    "jobs": (None, kinds.optional(kinds.whole(1))),
+    "scheduler": (None, kinds.optional(kinds.text)),
+    "out": (None, kinds.optional(kinds.text)),
+}
+DEFAULTS = {name: default for name, (default, _) in COMMON.items()}
 OWN_PARAMETERS = ("out", "jobs", "scheduler", "recompute")  # These never change a result.
 QUICK_RUNS, QUICK_EVALUATIONS = 5, 20_000
 
@@ -34,12 +44,13 @@ def _refusing(prefix: str = "") -> Iterator[None]:
 
 def settled(section: str, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
     """A value for each of `defaults`: the one `given`, if any, in the form that the cells need."""
-    settings = {}
+    plugin, settings = declaration.read(section).plugin, {}
+    rules = {name: kind for name, (_, kind) in COMMON.items()} | dict(plugin.rules(section))
     for name, default in defaults.items():
-        with _refusing("" if name in rules.COMMON else f"{section}: "):
-            settings[name] = rules.kind_of(section, name, default)(name, given.get(name, default))
+        with _refusing("" if name in COMMON else f"{section}: "):
+            settings[name] = rules.get(name, kinds.like(default))(name, given.get(name, default))
     with _refusing(f"{section}: "):
-        rules.check_together(section, settings)
+        plugin.check_together(section, settings)
     return settings
 
 
@@ -59,9 +70,9 @@ def assignments(source: str) -> dict[str, Any]:
     return found
 
 
-def declared(path: Path) -> dict[str, Any]:
-    """The parameters of a notebook's file, or none if there is no such file."""
-    cells = json.loads(path.read_bytes())["cells"] if path.is_file() else []
+def declared(notebook: bytes) -> dict[str, Any]:
+    """The parameters in the contents of a notebook's file."""
+    cells = json.loads(notebook)["cells"]
     tagged = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
     return assignments("\n".join("".join(cell["source"]) for cell in tagged))
 
@@ -76,4 +87,4 @@ def check_injected(cells: list[str]) -> None:
                 return  # Not papermill's pair of cells after all.
             with _refusing():
                 for name in given if known else ():
-                    checks.one_of("parameter", name, known)
+                    checks.one_of("parameter", name, known | DEFAULTS)

@@ -1,4 +1,4 @@
-"""How a paper notebook shows its tables and figures, and writes them to its results folder."""
+"""How a study's notebook shows its tables and figures, and writes them to its results folder."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from cgplib.papers import pictures, walker_miller
+from cgplib.papers import pictures
 from cgplib.papers.parameters import QUICK_EVALUATIONS, QUICK_RUNS
 from cgplib.papers.results import Results, slug
 from cgplib.papers.tables import Table
@@ -36,7 +36,7 @@ class Presenter:
     ) -> None:
         """Write a table as CSV, Markdown and LaTeX, and `show` it unless it is too long to read.
 
-        `number` is the paper's (3 gives table_03), or a name for an extra table.
+        A `number` of 3 gives table_03. A name in its place gives <notebook>_<name>.
         """
         stem, title = self._naming("table", number)
         if frame.empty:
@@ -71,12 +71,10 @@ class Presenter:
             self._show({"text/html": captioned(title, caption), "text/plain": caption})
 
     def _naming(self, kind: str, number: int | str) -> tuple[str, str]:
-        """A file stem and a title. An extra is filed under its notebook, and has no title."""
+        """A file stem and a title. A named one is filed under its notebook, and has no title."""
         if isinstance(number, str):
-            return f"{self._results.section.partition('/')[2]}_{slug(number)}", ""
-        roman = kind == "table" and self._results.paper == "walker_miller"
-        shown = walker_miller.NUMERALS[number - 1] if roman else number
-        return f"{kind}_{number:02}", f"{kind.title()} {shown}"
+            return f"{self._results.name}_{slug(number)}", ""
+        return f"{kind}_{number:02}", f"{kind.title()} {number}"
 
     def _exhibit(
         self, stem: str, title: str, caption: str, formats: dict[str, Any], **content: str

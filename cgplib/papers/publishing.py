@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cgplib.papers import folders, report
-from cgplib.papers.notebooks import Notebook, for_the_checkout
+from cgplib.papers.notebooks import Notebook, NotebookError, for_the_checkout
 from cgplib.papers.results import Results
 from cgplib.papers.tally import Tally
 from cgplib.writing import write_together
@@ -33,6 +33,17 @@ def compare(results: Results, staging: Path, folder: Path) -> Tally:
     return tally
 
 
+def retire(lost: list[Results], folder: Path, to: Path) -> None:
+    """Move the results of notebooks that are gone, so that their claims no longer count."""
+    names = (name for each in lost for name in (each.path, *each.files))
+    moved = {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+    summary = report.summary([each for each in Results.read_all(folder) if each not in lost])
+    files = {to / name: content for name, content in moved.items()}
+    write_together(
+        files | {folder / n: text for n, text in (dict.fromkeys(moved) | summary).items()}
+    )
+
+
 def publish(
     notebook: Notebook, executed: str, results: Results, staging: Path, folder: Path, afresh: bool
 ) -> str:
@@ -45,6 +56,9 @@ def publish(
 
     others = [each for each in Results.read_all(folder) if each.section != results.section]
     sections = sorted([*others, results], key=lambda each: Path(each.path))
+    for other in others:
+        if both := sorted(set(other.files) & set(results.files)):
+            raise NotebookError(f"{other.section} has written {both[0]} too: number them apart")
     wanted = {name for each in sections for name in each.files}
     named: dict[str, str | bytes | None] = {
         **dict.fromkeys(set(earlier.files) - wanted),
@@ -55,7 +69,7 @@ def publish(
     files, note = {folder / name: content for name, content in named.items()}, ""
 
     # Only outputs change in place, and only if nobody has saved the notebook meanwhile.
-    in_place = folders.in_checkout() and folder == folders.committed() and results.full
+    in_place = results.full and folder == folders.committed() and folders.updatable(folder.parent)
     if in_place and notebook.path.is_file() and notebook.path.read_bytes() == notebook.source:
         text, news = for_the_checkout(notebook, executed)
         files |= {notebook.path: text} if news or not same else {}

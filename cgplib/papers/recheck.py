@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,10 @@ from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import COLUMNS, cores
 from cgplib.experiments.saved import to_record
 from cgplib.papers import folders
-from cgplib.papers.confirmatory.records import FOLDER
-from cgplib.papers.confirmatory.running import check_sample
+from cgplib.papers.replication.confirmatory.records import FOLDER
+from cgplib.papers.replication.confirmatory.running import check_sample
+from cgplib.papers.replication.setups import SECTIONS
 from cgplib.papers.results import OUTCOME, Results
-from cgplib.papers.setups import SECTIONS
 from cgplib.problems import Problem
 
 EVALUATIONS = 10_000
@@ -59,6 +60,11 @@ def notebook_problems() -> list[Problem]:
     ]
 
 
+def _committed() -> Path:
+    """The library's own results, even from inside a study."""
+    return folders.home() / "figures"
+
+
 def settings_of(experiment: dict[str, Any]) -> dict[str, Any]:
     """The arguments of `evolve` behind an experiment's records."""
     options = {name: _made(ast.parse(experiment[name], mode="eval").body) for name in OPTIONS}
@@ -86,7 +92,7 @@ def shortest(records: pd.DataFrame, evaluations: int) -> pd.DataFrame:
 
 def recheck(results: Results, label: str, evaluations: int = EVALUATIONS) -> Iterator[str]:
     """For each run of the sample, what differs from its record; "" if nothing does."""
-    records = results.records(folders.committed(), label)
+    records = results.records(_committed(), label)
     if records is None:
         raise ValueError("its records are missing or damaged")
     settings = settings_of(results.experiments[label])
@@ -106,7 +112,7 @@ def main(arguments: list[str] | None = None) -> int:
     chosen = parser.parse_args(arguments)
 
     identical = failures = experiments = 0
-    for results in Results.read_all(folders.committed()):
+    for results in Results.read_all(_committed()):
         labels = list(results.experiments)
         if not labels or not any(name in results.section for name in chosen.names or [""]):
             continue
@@ -123,7 +129,7 @@ def main(arguments: list[str] | None = None) -> int:
         experiments += count
         print(f"{results.section}: {count} of {len(labels)} experiments", flush=True)
     everything = not (chosen.names or chosen.experiments)
-    if "confirmatory" in chosen.names or everything and (folders.committed() / FOLDER).is_dir():
+    if "confirmatory" in chosen.names or everything and (_committed() / FOLDER).is_dir():
         with ThreadPoolExecutor(cores()) as pool:
             tally = check_sample(list(SECTIONS), pool)
         print(f"confirmatory study: {tally}")

@@ -1,30 +1,20 @@
-"""The summary of a results folder: scorecard.csv and claims.csv."""
+"""The claims of a results folder, and its summary files."""
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from cgplib.papers.results import Results
+from cgplib.papers import declaration
+from cgplib.papers.claims import VERDICTS
+from cgplib.papers.results import Results, concludes
 from cgplib.papers.tables import Table
 
-PAPERS = ("walker_miller", "wilson_banzhaf")
-TITLES = {
-    "walker_miller": "Walker & Miller 2008",
-    "wilson_banzhaf": "Wilson & Banzhaf 2008",
-    "beyond": "Beyond the papers",
-}
-SCORECARD = ["table", "problem", "size", "method", "published", "ours", "ratio", "verdict"]
-CLAIMS = ["paper", "claim", "test", "evidence", "verdict"]
-
-
-def scorecard_frame(sections: Iterable[Results]) -> pd.DataFrame:
-    """A row per published median. If "capped", `ours` and `ratio` are lower bounds."""
-    tables = {int(n): rows for results in sections for n, rows in results.scores.items()}
-    rows = [row for number in sorted(tables) for row in tables[number]]
-    return pd.DataFrame(rows, columns=[*SCORECARD, "runs", "solved"])
+COLUMNS = ["paper", "claim", "test", "evidence", "verdict"]
 
 
 def claims_frame(sections: Iterable[Results]) -> pd.DataFrame:
@@ -33,41 +23,44 @@ def claims_frame(sections: Iterable[Results]) -> pd.DataFrame:
         return "; ".join(row["evidence"]) + f". {basis}" * bool(basis)
 
     rows = [row | {"evidence": evidence(row)} for row in claim_entries(sections)]
-    return pd.DataFrame(rows, columns=CLAIMS)
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def claim_entries(sections: Iterable[Results]) -> list[dict]:
-    """Each claim once, in order. Of two notebooks that judge the same claim, the later counts."""
-    latest = {
-        (results.paper, int(number.rstrip("ab")), number): claim
-        for results in sections
-        for number, claim in results.claims.items()
-    }
-    return [
-        claim | {"paper": paper, "claim": f"{number}. {claim['claim']}"}
-        for (paper, _, number), claim in sorted(latest.items())
+def claim_entries(sections: Iterable[Results]) -> list[dict[str, Any]]:
+    """Each claim with its `paper`, `section`, `name` and bare `sentence`; numbered ones first.
+
+    Conclusions overrule the other notebooks. If two others share a name, each adds its own to it.
+    """
+    made = [
+        (results, name, claim) for results in sections for name, claim in results.claims.items()
     ]
+    final = {(results.paper, name) for results, name, _ in made if concludes(results.section)}
+    made = [
+        (r, name, c) for r, name, c in made if concludes(r.section) or (r.paper, name) not in final
+    ]
+    made.sort(key=lambda each: (each[0].paper, _place(each[1])))
+    uses, entries = Counter((results.paper, name) for results, name, _ in made), []
+    for results, name, claim in made:
+        if uses[results.paper, name] > 1:
+            name = f"{name} ({results.name})"
+        where = {"paper": results.paper, "section": results.section, "name": name}
+        entries += [
+            claim | where | {"sentence": claim["claim"], "claim": f"{name}. {claim['claim']}"}
+        ]
+    return entries
+
+
+def _place(name: str) -> tuple[float, str]:
+    numbered = re.fullmatch(r"(\d+)([a-z]?)", name)
+    return (int(numbered[1]), numbered[2]) if numbered else (float("inf"), "")
+
+
+def verdict_counts(entries: Iterable[dict[str, Any]]) -> dict[str, int]:
+    counts = Counter(entry["verdict"] for entry in entries)
+    return {verdict: counts[verdict] for verdict in (*VERDICTS, *counts) if counts[verdict]}
 
 
 def summary(sections: list[Results]) -> dict[str, str]:
     """The text of each summary file, by its name."""
-    replications = [results for results in sections if results.paper != "beyond"]
-    return {
-        "scorecard.csv": Table(scorecard_frame(replications), "").csv(),
-        "claims.csv": Table(claims_frame(replications), "").csv(),
-    }
-
-
-def headline(scorecard: pd.DataFrame) -> str:
-    if scorecard.empty:
-        return ""
-    known = scorecard[scorecard.verdict.isin(["agrees", "differs"])]
-    if known.empty:
-        return "These runs are too few, too short or too unlike the paper's to judge its medians."
-    text = (
-        f"{(known.verdict == 'agrees').sum()} of {len(scorecard)} published medians agree with our "
-        f"runs. Ours are {np.exp(np.log(known.ratio).mean()):.2f} times the published ones "
-        f"(geometric mean), and {known.ratio.between(0.5, 2).sum()} lie within a factor of 2."
-    )
-    unknown = len(scorecard) - len(known)
-    return text + f" Caps, too few runs or other settings leave {unknown} unknown." * bool(unknown)
+    claims = Table(claims_frame(sections), "").csv()
+    return declaration.read().plugin.summary(sections) | {"claims.csv": claims}

@@ -13,7 +13,6 @@ from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,15 +23,14 @@ from cgplib import checks
 from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import cores
-from cgplib.experiments.statistics import PAPERS_RUNS
-from cgplib.papers import article, folders, pictures, report, setups, site
-from cgplib.papers.confirmatory import running
+from cgplib.papers import declaration, folders, pictures, site
+from cgplib.papers.article import ArticleError
 from cgplib.papers.notebooks import Kernels, Notebook, NotebookError
 from cgplib.papers.parameters import OWN_PARAMETERS, QUICK_RUNS, settled
 from cgplib.papers.provenance import machine
-from cgplib.papers.publishing import compare, publish
-from cgplib.papers.report import PAPERS
-from cgplib.papers.results import Results, slug
+from cgplib.papers.publishing import compare, publish, retire
+from cgplib.papers.results import Results, concludes, slug
+from cgplib.papers.selection import select
 from cgplib.papers.tally import Tally
 from cgplib.writing import check_writable, write_whole
 
@@ -50,9 +48,9 @@ def reproduce(
     replace: bool = False,
     full: bool = False,
 ) -> Tally:
-    """Execute `sections` (both papers by default), with `overrides` as notebook parameters.
+    """Execute `sections` (or the default studies), with `overrides` as notebook parameters.
 
-    With the notebooks' own settings, a sample of the confirmatory study is computed again first,
+    With the notebooks' own settings, a sample of any confirmatory study is computed again first,
     or all of it if `full`. Returns how the records compare with the committed ones.
     """
     notebooks = [Notebook.read(path) for path in select(sections)]
@@ -66,6 +64,18 @@ def reproduce(
         raise ValueError(f"{folder} holds full results, which other settings never replace")
     notebooks += _prerequisites(notebooks, folder, overrides)
     _checked(overrides, notebooks)  # They must suit those too.
+    for notebook in notebooks:
+        if notebook.studies and notebook.section not in notebook.studies:
+            raise ValueError(
+                f"in {notebook.section}.ipynb, change Study({notebook.studies[0]!r} to "
+                f"Study({notebook.section!r}: a Study is named after its notebook"
+            )
+    lost = _without_notebook(folder)
+    if lost and not (replace or overrides):
+        raise ValueError(
+            f"{folder} holds results of {', '.join(each.section for each in lost)}, but there is "
+            "no such notebook: restore it, or let --replace move them to results/removed"
+        )
     if scheduler:
         cluster.connect(scheduler).close()
     check_writable(folders.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
@@ -83,48 +93,33 @@ def reproduce(
                     f"another `cgplib reproduce` is writing {notebook.section} to {folder}: "
                     "wait for it, or choose another --out"
                 ) from None
-        if families := [] if overrides else _families(notebooks):
-            command.confirm(families, full, jobs or cores(), scheduler)
+        if lost:
+            removed = folders.workspace() / "results" / "removed"
+            with _lock(folder, "report"):
+                retire(lost, folder, removed)
+            print(f"Moved the results of {', '.join(each.section for each in lost)} to {removed}")
+        if not overrides:
+            command.confirm(notebooks, full, jobs or cores(), scheduler)
         failed = command.run_all(notebooks, jobs or cores(), scheduler)
+    troubles = [f"{', '.join(failed)} failed; earlier results of these are untouched"] * bool(
+        failed
+    )
     for written in filter(Results.read_all, {folder, *command.set_aside}):
         with _lock(written, "report"):
-            article.build(written, afresh=replace)
-            site.build(written)
-    if failed:
-        raise NotebookError(f"{', '.join(failed)} failed; earlier results of these are untouched")
-    if overrides.get("quick"):
-        print("These quick results show that everything runs; they replicate nothing.")
-    elif headline := report.headline(report.scorecard_frame(Results.read_all(folder))):
-        print(headline)
-    print(f"Open {folder / 'index.html'}")
+            try:
+                site.build(written, afresh=replace)
+            except ArticleError as error:
+                troubles.append(str(error))
     total = sum(command.tallies, Tally())
-    print(f"In all: {total}.")
+    if not failed:
+        quick = "These quick results show that everything runs, and no more."
+        found = declaration.read().plugin.headline(Results.read_all(folder))
+        if headline := quick if overrides.get("quick") else found:
+            print(headline)
+        print(f"Open {folder / 'index.html'}\nIn all: {total}.")
+    if troubles:
+        raise (NotebookError if failed else ArticleError)("; ".join(troubles))
     return total
-
-
-def select(sections: Sequence[str]) -> list[Path]:
-    """Notebooks by folder, name, name without its number, number, or folder/any of those."""
-    root = folders.home() / "notebooks"
-    names: dict[str, list[Path]] = {}
-    for paper in (*PAPERS, "beyond"):
-        for path in sorted((root / paper).glob("*.ipynb")):
-            number, _, title = path.stem.partition("_")
-            short = {path.stem, *([number, title] if number[:1].isdigit() else [])}
-            for name in (paper, *sorted(short), *(f"{paper}/{each}" for each in sorted(short))):
-                names.setdefault(name, []).append(path)
-    if not names:
-        raise ValueError(f"there are no paper notebooks in {root}")
-    chosen = []
-    for section in sections or [paper for paper in PAPERS if paper in names]:
-        name = Path(section.lower()).as_posix().removesuffix(".ipynb").rpartition("notebooks/")[2]
-        name = name.replace("-", "_")
-        if name not in names:
-            checks.one_of("section", name, (n for n in names if n.isidentifier()))
-        if name.isdigit() and len(names[name]) > 1:
-            both = " or ".join(f"{path.parent.name}/{path.stem}" for path in names[name])
-            raise ValueError(f"section {section} is ambiguous: say {both}")
-        chosen += names[name]
-    return list(dict.fromkeys(chosen))
 
 
 def default_folder(overrides: dict[str, Any]) -> Path:
@@ -157,17 +152,12 @@ def _checked(overrides: dict[str, Any], notebooks: list[Notebook]) -> dict[str, 
     return {name: value for name, value in overrides.items() if changes(name, value)}
 
 
-def _concludes(notebook: Notebook) -> bool:
-    """Whether a notebook draws on the results of all the others in its folder."""
-    return notebook.section.endswith("conclusions")
-
-
 def _prerequisites(
     notebooks: list[Notebook], folder: Path, overrides: dict[str, Any]
 ) -> list[Notebook]:
     """The notebooks that chosen conclusions need and that have not run with these settings."""
     chosen = {notebook.path for notebook in notebooks}
-    papers = [notebook.path.parent.name for notebook in notebooks if _concludes(notebook)]
+    papers = [notebook.path.parent.name for notebook in notebooks if concludes(notebook.section)]
     others = (
         [Notebook.read(path) for path in select(papers) if path not in chosen] if papers else []
     )
@@ -175,11 +165,9 @@ def _prerequisites(
     return [notebook for notebook in others if notebook.section not in done]
 
 
-def _families(notebooks: list[Notebook]) -> list[str]:
-    """The families of the confirmatory study that these notebooks are about."""
-    papers_own = (each for each in notebooks if each.parameters.get("runs") == PAPERS_RUNS)
-    sections = {notebook.section for notebook in papers_own}
-    return [family for family, homes in setups.SECTIONS.items() if sections.intersection(homes)]
+def _without_notebook(folder: Path) -> list[Results]:
+    sources = folders.notebooks()
+    return [r for r in Results.read_all(folder) if not (sources / f"{r.section}.ipynb").is_file()]
 
 
 def _lock(folder: Path, part: str) -> FileLock:
@@ -201,25 +189,17 @@ class Command:
     tallies: list[Tally] = field(default_factory=list)
     set_aside: set[Path] = field(default_factory=set)  # Where differing results went instead.
 
-    def confirm(self, families: list[str], full: bool, jobs: int, scheduler: str | None) -> None:
-        """Compute the confirmatory study again: all of it, or a sample."""
+    def confirm(
+        self, notebooks: list[Notebook], full: bool, jobs: int, scheduler: str | None
+    ) -> None:
+        """Let the project compute again whatever records it has beside its notebooks'."""
+        settings, plugin = {n.section: n.parameters for n in notebooks}, declaration.read().plugin
         with ExitStack() as opened:
             if scheduler:
                 executor = opened.enter_context(cluster.connect(scheduler)).get_executor(pure=False)
             else:
                 executor = opened.enter_context(ThreadPoolExecutor(jobs))
-            if full:
-                say = partial(print, flush=True)
-                tally = running.recompute(families, executor, self.folder, self.replace, say)
-                print(f"Confirmatory study: {tally}", flush=True)
-            else:
-                tally = running.check_sample(families, executor)
-                print(
-                    f"Confirmatory study: read its records, and computed a sample again: {tally}. "
-                    "--full computes them all.",
-                    flush=True,
-                )
-        self.tallies.append(tally)
+            self.tallies.append(plugin.confirm(settings, executor, self.folder, full, self.replace))
 
     def run_all(self, notebooks: list[Notebook], jobs: int, scheduler: str | None) -> list[str]:
         """Execute the longest first and conclusions last. Returns the sections that failed."""
@@ -236,7 +216,7 @@ class Command:
 
         def needs(notebook: Notebook, others: list[Notebook]) -> bool:
             peers = [n for n in others if n.path.parent == notebook.path.parent]
-            return _concludes(notebook) and not all(map(_concludes, peers))
+            return concludes(notebook.section) and not all(concludes(n.section) for n in peers)
 
         with bar, ThreadPoolExecutor(at_once) as pool:
             try:
@@ -276,14 +256,15 @@ class Command:
         try:
             if not self.replace:
                 write_whole(staging / pictures.EARLIER, str(self.folder))
-            if _concludes(notebook):
+            if concludes(notebook.section):
                 for other in Results.read_all(self.folder, notebook.path.parent.name):
                     if other.section != section:
                         _copy_records(other, self.folder, staging)
             executed, warnings = self.kernels.execute(notebook, parameters | {"out": str(staging)})
             results = Results.read(staging, section)
-            if results is None and len(Results.read_all(staging)) and not _concludes(notebook):
-                raise NotebookError(f"its Study must be named {section!r}")
+            strays = Results.read_all(staging) and not concludes(section)
+            if results is None and (notebook.studies or strays):
+                raise NotebookError(f"its Study must be made as Study({section!r}, globals())")
             results = results or Results(section, machine=machine())
             results.overrides = self.overrides
             tally = compare(results, staging, folders.committed())

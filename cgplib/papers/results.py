@@ -25,13 +25,14 @@ OUTCOME = ["seed", "solved", "error", "evaluations", "stop_reason", "genes_crc"]
 
 @dataclass
 class Results:
-    section: str  # Such as "walker_miller/06_parity".
+    section: str  # The notebook, as "<its folder>/<its name>".
     settings: dict[str, Any] = field(default_factory=dict)  # The notebook's runs, seed and quick.
     experiments: dict[str, dict[str, Any]] = field(default_factory=dict)
     exhibits: dict[str, dict[str, Any]] = field(default_factory=dict)  # Tables and figures.
     claims: dict[str, dict[str, Any]] = field(default_factory=dict)
     scores: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
-    confirmed: bool = False  # Whether its verdicts and scores come from the confirmatory study.
+    confirmed: bool = False  # Whether its verdicts and scores come from a confirmatory study.
+    quoted: dict[str, Any] = field(default_factory=dict)  # Further values for the article.
     overrides: dict[str, Any] | None = None  # `reproduce` sets it once the notebook has ended.
     machine: dict[str, str] = field(default_factory=dict)  # With the version and hash of the code.
 
@@ -50,11 +51,16 @@ class Results:
         return [results for results in found if results]
 
     def text(self) -> str:
-        return json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n"
+        known = {name: value for name, value in asdict(self).items() if value or name != "quoted"}
+        return json.dumps(known, indent=1, ensure_ascii=False) + "\n"
 
     @property
     def paper(self) -> str:
         return self.section.partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        return self.section.partition("/")[2]
 
     @property
     def path(self) -> str:
@@ -90,6 +96,19 @@ class Results:
         records = self.records(folder, experiment)
         rows = [] if records is None else records[OUTCOME].itertuples(index=False, name=None)
         return {row[0]: row for row in rows}
+
+
+def check_section(section: str) -> None:
+    if not isinstance(section, str) or not re.fullmatch(r"\w[\w -]*/\w[\w -]*", section):
+        raise ValueError(
+            "a notebook is named like 'folder/01_name', with letters, digits, blanks, _ and -, "
+            f"not {section!r}"
+        )
+
+
+def concludes(section: str) -> bool:
+    """Whether a notebook draws on the results of all the others in its folder."""
+    return section.endswith("conclusions")
 
 
 def slug(name: Name) -> str:

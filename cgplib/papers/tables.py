@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -106,6 +107,12 @@ def shown(value: Any) -> str:
     if 100 <= size < 1e15 or size.is_integer() and size < 100:
         return f"{value:,.0f}"
     return f"{value:#.3g}"
+
+
+def plain_rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """For JSON: with None for what is missing, and ten figures, as further ones vary by CPU."""
+    text = frame.to_json(orient="records", double_precision=15)
+    return json.loads(text, parse_float=lambda number: float(f"{float(number):.10g}"))
 
 
 def _unbroken(markup: str) -> str:

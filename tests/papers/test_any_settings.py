@@ -15,8 +15,9 @@ import matplotlib.pyplot as plt
 import nbformat
 import pytest
 
-from cgplib.papers import parameters, rules, setups, verdicts
-from cgplib.papers.evidence import Evidence
+from cgplib.papers import parameters
+from cgplib.papers.replication import rules, setups, verdicts
+from cgplib.papers.replication.evidence import Evidence
 from cgplib.papers.results import Results
 
 pytestmark = pytest.mark.slow
@@ -139,7 +140,7 @@ def generated(section, seed):
         "bloat_bits": draw.choice([2, 5]),
         "bloat_bounds": draw.choice([[[2, 5]], "[[4, 25], [2, 25]]"]),
     } | own
-    declared = parameters.declared(NOTEBOOKS / f"{section}.ipynb")
+    declared = parameters.declared((NOTEBOOKS / f"{section}.ipynb").read_bytes())
     return {name: value for name, value in values.items() if name in declared}
 
 

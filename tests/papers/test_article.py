@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cgplib.papers import article, folders
+from cgplib.papers import article, declaration, folders
 from cgplib.papers.article.facts import facts
 
 FIGURES = folders.committed()
@@ -25,7 +25,7 @@ def prose(source):
 
 @pytest.mark.parametrize("name", ["article", "methods", "walker_miller", "wilson_banzhaf"])
 def test_no_number_is_typed_into_the_text(name):
-    text = prose(Path(article.__file__).with_name(f"{name}.typ").read_text("utf-8"))
+    text = prose((declaration.read().article / f"{name}.typ").read_text("utf-8"))
     assert len(text) > 2000
     assert re.findall(r".{0,20}\d.{0,20}", re.sub(NAMES, "", text)) == []
 
@@ -47,7 +47,7 @@ def test_the_readmes_summary_is_that_of_the_results():
 
 @pytest.fixture
 def copy(tmp_path):
-    unneeded = shutil.ignore_patterns("*.png", "*.xz", "*.tex", "*.md", "*.html", "notebooks")
+    unneeded = shutil.ignore_patterns("*.png", "*.xz", "*.tex", "*.html", "notebooks")
     return Path(shutil.copytree(FIGURES, tmp_path / "figures", ignore=unneeded))
 
 

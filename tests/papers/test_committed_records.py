@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import cgplib as cgp
-from cgplib.papers import Study, folders, recheck, setups
-from cgplib.papers.confirmatory import plan, records, running
+from cgplib.papers import Study, folders, recheck
+from cgplib.papers.replication import setups
+from cgplib.papers.replication.confirmatory import plan, records, running
 from cgplib.papers.results import Results
 
 COMMITTED = Results.read_all(folders.committed())

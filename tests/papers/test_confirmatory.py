@@ -8,9 +8,10 @@ import pytest
 
 import cgplib as cgp
 from cgplib import cli
-from cgplib.papers import Study, setups
-from cgplib.papers.confirmatory import plan, records, running
+from cgplib.papers import Study
 from cgplib.papers.notebooks import Kernels
+from cgplib.papers.replication import setups
+from cgplib.papers.replication.confirmatory import plan, records, running
 from cgplib.papers.reproduce import reproduce
 from cgplib.papers.tally import Tally
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import cgplib as cgp
-from cgplib.papers import placing, setups, walker_miller
-from cgplib.papers.evidence import Evidence
-from cgplib.papers.measures import measures
-from cgplib.papers.verdicts import CLAIMS
+from cgplib.papers.replication import placing, setups, walker_miller
+from cgplib.papers.replication.evidence import Evidence
+from cgplib.papers.replication.measures import measures
+from cgplib.papers.replication.verdicts import CLAIMS
 
 WALKER_MILLER, WILSON_BANZHAF = CLAIMS.values()
 

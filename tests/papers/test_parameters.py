@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cgplib.papers import Study, rules
-from cgplib.papers.parameters import SettingError, declared, settled
+from cgplib.papers import Study
+from cgplib.papers.parameters import COMMON, SettingError, declared, settled
+from cgplib.papers.replication import rules
 from cgplib.papers.reproduce import reproduce
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
@@ -20,13 +21,13 @@ WITH_A_STUDY = {
 
 def settle(notebook, **given):
     (section,) = (name for name in WITH_A_STUDY if notebook in name)
-    return settled(section, declared(WITH_A_STUDY[section]), given)
+    return settled(section, declared(WITH_A_STUDY[section].read_bytes()), given)
 
 
 @pytest.mark.parametrize("section", WITH_A_STUDY)
 def test_every_parameter_has_a_rule_that_leaves_its_default_alone(section):
-    defaults = declared(WITH_A_STUDY[section])
-    assert set(defaults) == {*rules.COMMON, *rules.RULES.get(section, {})}
+    defaults = declared(WITH_A_STUDY[section].read_bytes())
+    assert set(defaults) == {*COMMON, *rules.RULES.get(section, {})}
     assert repr(settled(section, defaults, {})) == repr(defaults)
 
 

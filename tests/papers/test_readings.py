@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from cgplib.papers import readings
+from cgplib.papers.replication import readings
 
 
 def around(median, solved=True):

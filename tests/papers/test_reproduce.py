@@ -12,7 +12,8 @@ from cgplib import cli
 from cgplib.papers import reproduce as module
 from cgplib.papers.notebooks import Kernels, NotebookError
 from cgplib.papers.publishing import Tally
-from cgplib.papers.reproduce import reproduce, select
+from cgplib.papers.reproduce import reproduce
+from cgplib.papers.selection import select
 
 PARITY = """\
 ours = study.repeat(("parity", 3, "CGP"), cgp.problems.even_parity(3), cgp.CGP(nodes=nodes))

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from cgplib.experiments.statistics import Estimate
-from cgplib.papers import published, walker_miller
+from cgplib.papers import published
+from cgplib.papers.replication import walker_miller
 from cgplib.papers.tables import Table
 
 

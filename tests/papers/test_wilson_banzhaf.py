@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import cgplib as cgp
-from cgplib.papers import Study, setups
-from cgplib.papers import wilson_banzhaf as wb
+from cgplib.papers import Study
+from cgplib.papers.replication import setups
+from cgplib.papers.replication import wilson_banzhaf as wb
 
 
 @pytest.mark.parametrize(("items", "text"), [("", "none"), ("a", "a"), ("abc", "a, b and c")])

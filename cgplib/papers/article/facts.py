@@ -1,90 +1,72 @@
-"""Every number that the article and the README's summary give, read from a results folder."""
+"""What an article can say, read from a results folder. cgplib.typ looks it up."""
 
 from __future__ import annotations
 
-import json
-from collections import Counter
-from dataclasses import asdict
+import re
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from cgplib.experiments import statistics as stats
-from cgplib.papers import claims, report, setups, wilson_banzhaf_claims
-from cgplib.papers.confirmatory import plan
+from cgplib.papers import declaration, report
 from cgplib.papers.results import Results
-from cgplib.representations import ECGP
-
-CONCLUSIONS = ("walker_miller/13_conclusions", "wilson_banzhaf/06_conclusions")
-TABLES = {
-    "numbers": "walker_miller/13_conclusions_numbers",
-    "families": "walker_miller/13_conclusions_scorecard",
-    "fits": "walker_miller/13_conclusions_fits",
-    "heart": "wilson_banzhaf/05a_heart_readings",
-    "hat": "wilson_banzhaf/05b_mexican_hat_readings",
-}
+from cgplib.papers.tables import plain_rows
 
 
 def facts(folder: Path) -> dict[str, Any]:
-    sections = [each for each in Results.read_all(folder) if each.paper != "beyond"]
-    entries, scorecard = report.claim_entries(sections), report.scorecard_frame(sections)
-    files = {name: folder / f"{stem}.csv" for name, stem in TABLES.items()}
+    project = declaration.read()
+    sections = [each for each in Results.read_all(folder) if project.is_default(each.paper)]
+    entries = report.claim_entries(sections)
     exhibits = [exhibit for results in sections for exhibit in results.exhibits.values()]
+    named = [(each["files"][0].rpartition(".")[0], each) for each in exhibits]
     return {
-        "confirmed": all(each.confirmed for each in sections if each.section in CONCLUSIONS),
-        "headline": report.headline(scorecard),
-        "scorecard": _rows(scorecard),
-        "tables": {name: _rows(pd.read_csv(f)) for name, f in files.items() if f.is_file()},
-        "claims": {
-            paper: {e["claim"].partition(".")[0]: e for e in entries if e["paper"] == paper}
-            for paper in {results.paper: 0 for results in sections}
+        "title": project.title,
+        "authors": project.authors,
+        "full": all(results.full for results in sections),
+        "claims": {f"{entry['paper']}/{entry['name']}": entry for entry in entries},
+        "verdicts": {
+            results.paper: _verdicts(
+                [entry for entry in entries if entry["paper"] == results.paper]
+            )
+            for results in sections
         },
-        "verdicts": {results.paper: verdicts(entries, results.paper) for results in sections},
-        # What each picture shows, so that a new one makes a new article.
-        "figures": {e["files"][-1]: e.get("data") for e in exhibits if not e["html"]},
-        "settings": _settings(),
+        "tables": {
+            name: {"caption": each["caption"], **_table(folder / name)}
+            for name, each in named
+            if each["html"]
+        },
+        # With what each picture shows, so that a new one makes a new article.
+        "figures": {
+            name: {"caption": each["caption"], "file": each["files"][-1], "data": each.get("data")}
+            for name, each in named
+            if not each["html"]
+        },
+        "values": {
+            f"{results.section}/{name}": value
+            for results in sections
+            for name, value in (results.settings | results.quoted).items()
+        },
         "machine": sections[-1].machine,
+        **project.plugin.facts(sections),
     }
 
 
-def verdicts(entries: list[dict[str, Any]], paper: str) -> str:
+def _verdicts(entries: list[dict[str, Any]]) -> str:
     """Such as "12 claims: 9 reproduced, 3 contradicted"."""
-    counts = Counter(entry["verdict"] for entry in entries if entry["paper"] == paper)
-    words = [f"{counts[verdict]} {verdict}" for verdict in claims.VERDICTS if counts[verdict]]
-    return f"{counts.total()} claims: {', '.join(words)}"
+    words = [f"{count} {verdict}" for verdict, count in report.verdict_counts(entries).items()]
+    return f"{len(entries)} claim{'s' * (len(entries) != 1)}: {', '.join(words)}"
 
 
-def _settings() -> dict[str, Any]:
-    """The settings too come from the code that ran."""
-    experiments = plan.experiments()
-    primary = [each.runs for each in experiments if each.reading == plan.PRIMARY]
-    others = [each.runs for each in experiments if each.reading != plan.PRIMARY]
-    graph, _, cyclic, linear, _ = setups.variants().values()
-    named = {"ecgp": ECGP(), "cgp": graph, "dcg": cyclic, "lgp": linear}
-    named["tournament"] = setups.settings("hat", 0, "DCG")["search"]
-    return {
-        **{name: asdict(each) for name, each in named.items()},  # type: ignore[call-overload]
-        "seed": plan.SEED,
-        "nodes": setups.NODES,
-        "sizes": setups.SIZES,
-        "rounds": setups.ROUNDS,
-        "constants": list(setups.HAT_CONSTANTS),
-        "caps": plan.CAPS,
-        "run_on": plan.RUN_ON,
-        "primary_runs": primary,
-        "other_runs": others,
-        "readings": {name: reading.says for name, reading in plan.READINGS.items()},
-        "papers_runs": stats.PAPERS_RUNS,
-        "replicas": stats.REPLICAS,
-        "level": 1 - claims.ALPHA,
-        "matters": {
-            "ratio": claims.LEAST_FACTOR,
-            "accuracy": wilson_banzhaf_claims.MORE_ACCURATE.matters,
-            "error": wilson_banzhaf_claims.MORE_ERROR.matters,
-        },
-    }
-
-
-def _rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
-    return json.loads(frame.to_json(orient="records", double_precision=5))
+def _table(stem: Path) -> dict[str, Any]:
+    """Its rows to reckon with, from the CSV, and its cells as they are shown, from the Markdown."""
+    _, _, *lines = Path(f"{stem}.md").read_text("utf-8").splitlines()
+    header, rules, *body = (
+        [
+            re.sub(r"\\(.)", r"\1", cell.strip())
+            for cell in re.findall(r"((?:\\.|[^|\\])*)\|", line[1:])
+        ]
+        for line in lines
+    )
+    numeric = [rule.endswith(":") for rule in rules]
+    rows = plain_rows(pd.read_csv(f"{stem}.csv", keep_default_na=False, na_values=[""]))
+    return {"rows": rows, "header": header, "body": body, "numeric": numeric}

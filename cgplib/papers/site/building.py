@@ -9,7 +9,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from cgplib.papers import report
+from cgplib.papers import article, declaration
+from cgplib.papers.declaration import Declaration
 from cgplib.papers.results import Results
 from cgplib.papers.site import contents, forest
 from cgplib.papers.site.cells import PICTURES, Cells
@@ -18,24 +19,25 @@ from cgplib.papers.tables import shown
 from cgplib.writing import write_together
 
 TEMPLATES = Path(__file__).with_name("templates")
-SUMMARIES = {
-    "claims": "Claims",
-    "scorecard": "Scorecard",
-    "exhibits": "Tables and figures",
-    "notebooks": "Notebooks",
-    "provenance": "Provenance",
-}
 SIGNATURE = '<meta name="generator" content="cgplib">'
 
 
-def build(folder: Path) -> Path:
-    """Write the site for the results in `folder`, and return its front page."""
+def build(folder: Path, afresh: bool = False) -> Path:
+    """Write the article and the site for the results in `folder`, and return the front page."""
     folder = folder.resolve()
     sections = sorted(Results.read_all(folder), key=lambda results: results.section)
     if not sections:
         raise ValueError(f"there are no results in {folder}: `cgplib reproduce` makes them")
-    chapters = read_chapters(folder, sections)
-    templates = _templates(folder, sections, chapters)
+    try:
+        article.build(folder, afresh)
+    finally:  # A broken article is no reason to go without the site.
+        _write_pages(folder, sections)
+    return folder / "index.html"
+
+
+def _write_pages(folder: Path, sections: list[Results]) -> None:
+    project, chapters = declaration.read(), read_chapters(folder, sections)
+    templates = _templates(folder, project, sections, chapters)
 
     def page(path: str, template: str, **values: Any) -> dict[str, str]:
         root = "../" * path.count("/")
@@ -45,7 +47,7 @@ def build(folder: Path) -> Path:
         return {path: text + "\n"}
 
     files: dict[str, str | bytes] = {**page("index.html", "front")}
-    for name, title in SUMMARIES.items():
+    for name, title in _summaries(project).items():
         files |= page(f"site/{name}.html", name, title=title)
     for chapter in chapters:
         if chapter.exhibits:
@@ -59,28 +61,39 @@ def build(folder: Path) -> Path:
 
     outdated = dict.fromkeys(_written_before(folder))
     write_together(outdated | {folder / name: content for name, content in files.items()})
-    return folder / "index.html"
 
 
-def _templates(folder: Path, sections: list[Results], chapters: list[Chapter]) -> Environment:
+def _summaries(project: Declaration) -> dict[str, str]:
+    """The title of each page of the menu, by the name of its template."""
+    further = {path.name.partition(".")[0]: title for title, path in project.plugin.pages.items()}
+    return {
+        "claims": "Claims",
+        **further,
+        "exhibits": "Tables and figures",
+        "notebooks": "Notebooks",
+        "provenance": "Provenance",
+    }
+
+
+def _templates(
+    folder: Path, project: Declaration, sections: list[Results], chapters: list[Chapter]
+) -> Environment:
     """The templates, with everything that more than one page shows."""
-    templates = Environment(
-        loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    scorecard = report.scorecard_frame(each for each in sections if each.paper in report.PAPERS)
-    of_the_papers = [chapter for chapter in chapters if chapter.paper in report.PAPERS]
+    loader = FileSystemLoader([TEMPLATES, *(path.parent for path in project.plugin.pages.values())])
+    templates = Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.filters["shown"] = shown
     templates.globals.update(
         signature=SIGNATURE,
-        summaries=SUMMARIES,
+        project=project,
+        summaries=_summaries(project),
         forest=forest,
-        groups=contents.groups(chapters),
+        groups=contents.groups(chapters, project),
         sections=sections,
         machines=list({str(results.machine): results.machine for results in sections}.values()),
-        scorecard=scorecard.to_dict("records"),
-        headline=report.headline(scorecard),
+        facts=project.plugin.facts(sections),
+        headline=project.plugin.headline(sections),
         other_settings=not all(results.full for results in sections),
-        not_run=[chapter for chapter in of_the_papers if not chapter.results],
+        not_run=[each for each in chapters if project.is_default(each.paper) and not each.results],
         exists=lambda name: (folder / name).exists(),
     )
     return templates

@@ -89,7 +89,7 @@ class Cells:
         scheme, host, path, _, anchor = urlsplit(address)
         if scheme or host or not path:
             return None if scheme == "attachment" else address
-        sources = folders.home() / "notebooks"
+        sources = folders.notebooks()
         target = Path(os.path.normpath(sources / self.chapter.paper / unquote(path)))
         pages = {sources / f"{c.section}.ipynb": c.page for c in self.others if c.notebook}
         if target in pages:

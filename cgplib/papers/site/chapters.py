@@ -10,9 +10,7 @@ from typing import Any
 
 from cgplib.papers import folders
 from cgplib.papers.results import Results
-
-GROUPS = ("walker_miller", "wilson_banzhaf", "beyond", "classroom")
-START = "00_start_here"
+from cgplib.papers.selection import stored
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Chapter:
-    section: str  # Such as "walker_miller/06_parity".
+    section: str  # As in `Results`.
     results: Results | None  # None for a lesson, or a notebook that has not been run.
     notebook: list[dict[str, Any]]  # Its cells; none if the file is missing or damaged.
     is_of_this_run: bool  # Whether the cells' outputs came with these results.
@@ -36,7 +34,7 @@ class Chapter:
 
     @property
     def paper(self) -> str:
-        return self.section.rpartition("/")[0]
+        return self.section.rpartition("/")[0] or "."
 
     @property
     def page(self) -> str:
@@ -71,10 +69,8 @@ class Chapter:
 
 def read_chapters(folder: Path, sections: list[Results]) -> list[Chapter]:
     """A chapter for every notebook that there is, and for all results that have lost theirs."""
-    sources = folders.home() / "notebooks"
     results = {each.section: each for each in sections}
-    stored = [f"{g}/{path.stem}" for g in GROUPS for path in (sources / g).glob("*.ipynb")]
-    names = {*results, *stored, *(path.stem for path in sources.glob(f"{START}.ipynb"))}
+    names = {*results, *stored()}
     return [_chapter(folder, section, results.get(section)) for section in sorted(names)]
 
 
@@ -85,7 +81,7 @@ def _chapter(folder: Path, section: str, results: Results | None) -> Chapter:
     in_place = in_checkout and results is not None and results.full
     if results and not in_place and (executed := _cells(folder / name)):
         return Chapter(section, results, executed, True, name)
-    source = _cells(folders.home() / name)
+    source = _cells(folders.project() / name)
     return Chapter(section, results, source, in_place, f"../{name}" if in_checkout else "")
 
 

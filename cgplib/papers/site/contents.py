@@ -2,48 +2,33 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from cgplib.papers import report
-from cgplib.papers.claims import VERDICTS
+from cgplib.papers.declaration import Declaration
 from cgplib.papers.site.chapters import Chapter, Exhibit
-
-TITLES = {"": "To begin with", **report.TITLES, "classroom": "Lessons"}
 
 
 @dataclass(frozen=True)
 class Group:
-    """A folder of notebooks: a paper's, those that go beyond the papers, or the lessons."""
+    """A folder of notebooks."""
 
     name: str
+    title: str
+    is_default: bool
     chapters: list[Chapter]
 
     @property
-    def title(self) -> str:
-        return TITLES.get(self.name, self.name)
-
-    @property
-    def is_paper(self) -> bool:
-        return self.name in report.PAPERS
-
-    @property
     def claims(self) -> list[dict[str, Any]]:
-        """Each claim's entry, with its `number`, its bare `sentence` and its `chapter`."""
-        run = [(chapter, chapter.results) for chapter in self.chapters if chapter.results]
-        judged_in = {number: chapter for chapter, results in run for number in results.claims}
-        claims = []
-        for entry in report.claim_entries(results for _, results in run):
-            number, _, sentence = entry["claim"].partition(". ")
-            claims += [entry | {"number": number, "sentence": sentence}]
-            claims[-1]["chapter"] = judged_in[number]
-        return claims
+        """Each claim's entry, with its `chapter`."""
+        chapters = {chapter.section: chapter for chapter in self.chapters}
+        entries = report.claim_entries(each.results for each in self.chapters if each.results)
+        return [entry | {"chapter": chapters[entry["section"]]} for entry in entries]
 
     @property
     def verdict_counts(self) -> dict[str, int]:
-        counts = Counter(claim["verdict"] for claim in self.claims)
-        return {verdict: counts[verdict] for verdict in (*VERDICTS, *counts) if counts[verdict]}
+        return report.verdict_counts(self.claims)
 
     def numbered(self, kind: str) -> list[tuple[Chapter, Exhibit]]:
         """The paper's own exhibits of one kind, "Table" or "Figure", in its order."""
@@ -51,7 +36,10 @@ class Group:
         return sorted(found, key=lambda pair: pair[1].anchor)
 
 
-def groups(chapters: list[Chapter]) -> list[Group]:
-    names = dict.fromkeys([*TITLES, *(chapter.paper for chapter in chapters)])
-    every = (Group(name, [each for each in chapters if each.paper == name]) for name in names)
-    return [group for group in every if group.chapters]
+def groups(chapters: list[Chapter], project: Declaration) -> list[Group]:
+    """In the order in which they are declared."""
+    return [
+        Group(name, project.study(name).title, project.is_default(name), own)
+        for name in dict.fromkeys([*project.studies, *(chapter.paper for chapter in chapters)])
+        if (own := [each for each in chapters if each.paper == name])
+    ]

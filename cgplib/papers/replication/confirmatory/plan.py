@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import run_seeds
 from cgplib.experiments.statistics import PAPERS_RUNS
-from cgplib.papers import setups
+from cgplib.papers.replication import setups
+from cgplib.papers.replication.setups import CIRCUITS, SIZES, Cell
 from cgplib.papers.results import slug
-from cgplib.papers.setups import CIRCUITS, SIZES, Cell
 from cgplib.representations import PerGene, PointMutation
 
 SEED = 20270104
@@ -59,10 +59,12 @@ class Reading:
     families: tuple[str, ...]
     problem: dict[str, Any] = field(default_factory=dict)  # Options of the problem.
     methods: dict[str, dict[str, Any]] = field(default_factory=dict)  # Those of each kind.
+    longer_too: bool = True  # Whether it also changes cells that name a length, such as 400 nodes.
 
     def changes(self, cell: Cell) -> bool:
         kind = cell[2].replace("-", " ").split()[0]
-        return cell[0] in self.families and (kind in self.methods or not self.methods)
+        reached = cell[0] in self.families and (self.longer_too or len(cell) == 3)
+        return reached and (kind in self.methods or not self.methods)
 
 
 def _each(*kinds: str, **options: Any) -> dict[str, dict[str, Any]]:
@@ -80,6 +82,7 @@ READINGS = {
         "With 50 nodes the mutation rate is 2%, which redraws 3 genes and not 4",
         ("parity", "lawnmower", "hiff"),
         methods=_each("CGP", "ECGP", mutation=PointMutation(0.02)),
+        longer_too=False,
     ),
     "random outputs": Reading(
         "Outputs start anywhere, and not on the last nodes",
@@ -182,8 +185,6 @@ def cells() -> Iterator[Cell]:
 def under(reading: str, cell: Cell) -> Experiment:
     """The experiment that stands for a cell: the primary one, unless the reading changes it."""
     changed = reading != PRIMARY and READINGS[reading].changes(cell)
-    if reading == "3 genes" and len(cell) > 3:  # These have more than 50 nodes.
-        changed = False
     return Experiment(reading if changed else PRIMARY, cell)
 
 

@@ -1,14 +1,12 @@
-// The article's look, and the functions through which its text gets every number.
+// An article's look, and the functions through which its text gets every number.
 
 #let facts = json("facts.json")
-#let settings = facts.settings
-#let confirmed = facts.confirmed
 
 // Numbers
 
-#let whole(x) = str(int(calc.round(x))).replace(regex("\d{4,}"), found => {
-  found.text.clusters().rev().chunks(3).map(array.join).join(",").rev()
-})
+#let whole(x) = if x == none { "?" } else {
+  str(int(calc.round(x))).replace(regex("\d{4,}"), found => found.text.clusters().rev().chunks(3).map(array.join).join(",").rev())
+}
 #let fixed(x, digits) = {
   let text = str(int(calc.round(calc.abs(x) * calc.pow(10, digits))))
   text = "0" * calc.max(0, digits + 1 - text.len()) + text
@@ -25,28 +23,38 @@
 
 // Results
 
-#let rows(name, ..wanted) = facts.tables.at(name, default: ()).filter(row => {
-  wanted.named().pairs().all(((column, value)) => row.at(column) == value)
-})
-#let claim(paper, number) = facts.claims.at(paper).at(number)
-#let part(paper, number, label, under: none) = {
-  let judged = claim(paper, number)
+// A name may leave out its folder and its notebook, as long as it fits only one thing.
+// Other settings may not make everything, so only the full results must have it.
+#let lookup(kind, things, name) = {
+  let fitting = things.keys().filter(key => key.ends-with("/" + name))
+  if fitting == () { fitting = things.keys().filter(key => key.ends-with("_" + name)) }
+  if name in things { return things.at(name) }
+  if fitting.len() == 1 { return things.at(fitting.first()) }
+  let (trouble, choices) = if fitting == () { ("no ", things.keys()) } else { ("more than one ", fitting) }
+  let offer = if choices != () { "; choose from " + choices.join(", ") }
+  assert(not facts.full and fitting == (), message: "there is " + trouble + kind + " named '" + name + "'" + offer)
+}
+#let value(name) = lookup("value", facts.values, name)
+#let rows(name, ..wanted) = {
+  let found = lookup("table", facts.tables, name)
+  if found == none { return () }
+  found.rows.filter(row => wanted.named().pairs().all(((column, value)) => row.at(column) == value))
+}
+#let claim(name) = lookup("claim", facts.claims, str(name))
+#let part(name, ..label, under: none) = {
+  let judged = claim(name)
   if under != none { judged = judged.readings.at(under) }
-  judged.parts.find(each => each.label == label)
+  let parts = if judged == none { () } else { judged.at("parts", default: ()) }
+  let wanted = label.pos().at(0, default: if parts.len() == 1 { parts.first().label } else { "" })
+  lookup("effect", parts.map(each => (each.label, each)).to-dict(), wanted)
 }
 #let effect(..place) = {
   let found = part(..place)
-  within(found.estimate, found.low, found.high)
+  if found == none { num(none) } else { within(found.estimate, found.low, found.high) }
 }
-#let fit-row(cells, reading) = rows("fits", Cells: cells, Reading: reading).first()
-#let ratio(row) = within(row.at("Ours ÷ published"), row.From, row.To)
-#let fit(cells, reading) = ratio(fit-row(cells, reading))
-#let matches(cells, reading) = fit-row(cells, reading).From < 1 and 1 < fit-row(cells, reading).To
-#let mean-of(task, reading, variant) = rows(task, Reading: reading).first().at(variant)
 
 // Words that go beyond a number are checked too: if the results stop bearing them out, no article is made.
-#let given(holds) = assert(holds, message: "the results no longer bear out the article's text")
-#let verdicts-are(paper, verdict, ..numbers) = given(numbers.pos().all(n => claim(paper, n).verdict == verdict))
+#let given(holds) = assert(holds or not facts.full, message: "the results no longer bear out the article's text")
 
 // Exhibits
 
@@ -57,9 +65,18 @@
   columns: columns, align: align, stroke: none, inset: (x: 4pt, y: 2.6pt),
   table.hline(), table.header(..header.map(strong)), table.hline(stroke: 0.4pt), ..cells, table.hline(),
 )
-#let picture(name, caption, tag: none) = if name + ".pdf" in facts.figures [
-  #figure(image(name.replace("/", ".") + ".pdf"), caption: caption, placement: auto) #tag
-]
+// The caption is the notebook's, unless one is given.
+#let picture(name, ..caption, tag: none, placement: auto) = {
+  let found = lookup("figure", facts.figures, name)
+  if found != none [#figure(image(found.file), caption: caption.pos().at(0, default: found.caption), placement: placement) #tag]
+}
+#let results-table(name, ..caption, tag: none) = {
+  let found = lookup("table", facts.tables, name)
+  if found == none { return }
+  let sides = found.numeric.map(each => if each { right } else { left })
+  let cells = plain-table(sides.len(), align: sides, found.header, ..found.body.flatten())
+  [#figure(kind: table, caption: caption.pos().at(0, default: found.caption), cells) #tag]
+}
 
 #let part-line(each) = {
   [#each.label: #within(each.estimate, each.low, each.high)]
@@ -77,47 +94,20 @@
   [#held.len() of #parts.len() are reproduced. The weakest:]
   (weakest + others.slice(0, calc.min(6, others.len()))).map(each => linebreak() + line(each)).join()
 }
-#let claims-table(paper, caption) = figure(
+#let claims-table(caption, study: none) = figure(
   kind: table, caption: caption,
   plain-table(
     (auto, 1fr, 1.75fr), ([], [Claim and verdict], [Effects]),
-    ..facts.claims.at(paper).pairs().map(((number, judged)) => (
-      number,
-      [#judged.claim.slice(number.len() + 2) \ #verdict(judged.verdict). #judged.at("robustness", default: "")],
+    ..facts.claims.values().filter(judged => study in (none, judged.paper)).map(judged => (
+      judged.name,
+      [#judged.sentence \ #verdict(judged.verdict). #judged.at("robustness", default: "")],
       [#emph(judged.test) \ #parts-cell(judged)],
     ).map(table.cell.with(breakable: false)) + (table.hline(stroke: 0.2pt + luma(70%)),)).flatten(),
   ),
 )
 
-#let medians-table(caption) = {
-  let cells(row) = if row == none { ([],) * 5 } else {
-    let marked = if row.verdict == "differs" { strong } else { text }
-    let bound = if row.verdict == "capped" { "≥" }
-    ([#row.problem #row.size], row.method, whole(row.published), bound + whole(row.ours), marked(num(row.ratio)))
-  }
-  let half = calc.ceil(facts.scorecard.len() / 2)
-  let sides = (left, left, right, right, right)
-  figure(kind: table, caption: caption, plain-table(
-    (auto,) * 5 + (1fr,) + (auto,) * 5, align: sides + (left,) + sides,
-    (([Problem], [Method], [Published], [Ours], [Ratio], []) * 2).slice(0, -1),
-    ..range(half).map(k => cells(facts.scorecard.at(k)) + ([],) + cells(facts.scorecard.at(k + half, default: none))).flatten(),
-  ))
-}
-
-#let means-table(caption) = {
-  let variants = rows("hat").first().keys().slice(1, -1)
-  let task(name, digits) = rows(name).map(row => {
-    (name, row.Reading, ..variants.map(variant => fixed(row.at(variant), digits)))
-  })
-  figure(kind: table, caption: caption, placement: auto, plain-table(
-    2 + variants.len(), align: (left, left) + (right,) * variants.len(), ([Task], [Reading], ..variants),
-    ..task("heart", 3).flatten(), table.hline(stroke: 0.2pt), ..task("hat", 1).flatten(),
-  ))
-}
-
-#let article(title: "", abstract: [], body) = {
-  let author = "The cgplib contributors"
-  set document(title: title, author: author, date: none, keywords: ("replication", facts.key))
+#let article(title: facts.title, author: facts.authors, abstract: none, caveat: none, body) = {
+  set document(title: title, author: author, date: none, keywords: facts.key)
   set page(paper: "a4", margin: (x: 2.2cm, y: 2.2cm), numbering: "1")
   set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", region: "gb")
   set par(justify: true, leading: 0.55em, spacing: 0.85em)
@@ -130,12 +120,11 @@
   show table: set par(justify: false, leading: 0.45em)
   align(center, text(size: 17pt, weight: "bold", par(justify: false, title)))
   align(center, author)
-  if not confirmed {
+  if not facts.full {
     block(fill: rgb("#FFF3D6"), inset: 8pt, width: 100%)[
-      *These are not the full results.* They come from runs with other settings, so the verdicts rest on those runs
-      alone, and the discussion is left out. The methods describe the full study.
+      *These are not the full results.* They come from runs with other settings. #caveat
     ]
   }
-  pad(x: 1cm, y: 0.4cm)[*Abstract.* #abstract]
+  if abstract != none { pad(x: 1cm, y: 0.4cm)[*Abstract.* #abstract] }
   body
 }

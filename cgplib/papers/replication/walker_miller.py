@@ -135,15 +135,14 @@ def effort_table(table: int | str, runs: Runs) -> tuple[pd.DataFrame, str]:
 
 
 def median_table(
-    table: int | str, runs: Runs, large: Runs | None = None, unlike: Collection[Any] = ()
+    table: int | str, runs: Runs, scored: list[dict[str, Any]] | None = None, source: str = "ours"
 ) -> tuple[pd.DataFrame, str]:
     """A table of median, MAD, IQR and U, and the note that explains it.
 
-    The verdicts come from the `large` sample of a cell, where it has one. Cells that ran with
-    settings `unlike` the paper's are untested.
+    The verdicts are the `scores` of `runs`, or else those `scored` on the runs of `source`.
     """
     numbers = _published(table, "median")
-    scored = scores(table, runs, large, unlike)
+    scored = scores(table, runs) if scored is None else scored
     verdicts = {(row["size"], row["method"]): row["verdict"] for row in scored}
     pairs: set[int] = set()
     titles = {"median": "ME", "mad": "MAD", "iqr": "IQR", "u_vs_cgp": "U"}
@@ -173,7 +172,7 @@ def median_table(
     note = (
         "Median evaluations (ME), median absolute deviation (MAD) and interquartile range (IQR). "
         "A published median agrees if it lies in the central 95% of the medians of 50 runs drawn "
-        f"from {'the confirmatory study' if large else 'ours'}. U says in how many of {PAIRS:,} "
+        f"from {source}. U says in how many of {PAIRS:,} "
         "pairs of runs ECGP took longer than CGP, and p is two-sided."
     )
     if others := sorted(pairs - {PAIRS}):
@@ -184,11 +183,9 @@ def median_table(
     return frame[[name for name in order if name in frame]], note + _caveats(frame, numbers)
 
 
-def scores(
-    table: int | str, runs: Runs, large: Runs | None = None, unlike: Collection[Any] = ()
-) -> list[dict[str, Any]]:
-    """The scorecard's rows for one table of medians."""
-    numbers, runs = _published(table, "median"), {**runs, **(large or {})}
+def scores(table: int | str, runs: Runs, unlike: Collection[Any] = ()) -> list[dict[str, Any]]:
+    """The scorecard's rows for one table of medians. Cells `unlike` the paper's are untested."""
+    numbers = _published(table, "median")
     return [
         {
             "table": row.table,

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from cgplib.experiments.statistics import Estimate
-from cgplib.papers import placing, setups, walker_miller
-from cgplib.papers.study import Study
-from cgplib.papers.walker_miller import Runs
+from cgplib.papers.replication import placing, setups, walker_miller
+from cgplib.papers.replication.study import PaperStudy
+from cgplib.papers.replication.walker_miller import Runs
 
 
 def published_values(problem: str, statistic: str = "median") -> dict[str, dict[int, float]]:
@@ -24,7 +24,7 @@ def published_values(problem: str, statistic: str = "median") -> dict[str, dict[
     }
 
 
-def show_grid(study: Study, family: str) -> None:
+def show_grid(study: PaperStudy, family: str) -> None:
     """The confirmatory study's medians over the published ones, under each reading of a family."""
     if study.needs_plan("The table of other readings"):
         groups = {kind: setups.tabulated(family, kind=kind) for kind in ("CGP", "ECGP")}

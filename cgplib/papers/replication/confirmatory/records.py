@@ -13,16 +13,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from cgplib.papers import folders, setups
-from cgplib.papers.confirmatory import plan
-from cgplib.papers.confirmatory.plan import Experiment
-from cgplib.papers.evidence import Evidence
+from cgplib.papers import folders
+from cgplib.papers.replication import setups
+from cgplib.papers.replication.confirmatory import plan
+from cgplib.papers.replication.confirmatory.plan import Experiment
+from cgplib.papers.replication.evidence import Evidence
 
 FOLDER = Path("confirmatory", "runs")
 
 
 def path(family: str, folder: Path | None = None) -> Path:
-    return (folder or folders.committed()) / FOLDER / f"{family}.csv.xz"
+    return (folder or folders.home() / "figures") / FOLDER / f"{family}.csv.xz"
 
 
 def text(records: Mapping[Experiment, pd.DataFrame]) -> str:

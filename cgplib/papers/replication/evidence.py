@@ -11,9 +11,10 @@ import pandas as pd
 
 from cgplib.experiments import effects
 from cgplib.experiments.effects import Effect
-from cgplib.papers import claims, walker_miller
+from cgplib.papers import claims
 from cgplib.papers.claims import Comparison, Finding
-from cgplib.papers.setups import Cell
+from cgplib.papers.replication import walker_miller
+from cgplib.papers.replication.setups import Cell
 
 
 class NotRun(LookupError):

@@ -14,8 +14,8 @@ import numpy as np
 
 from cgplib.experiments import effects
 from cgplib.papers.claims import Comparison, Side
-from cgplib.papers.evidence import Claim, Evidence, register
-from cgplib.papers.setups import variants
+from cgplib.papers.replication.evidence import Claim, Evidence, register
+from cgplib.papers.replication.setups import variants
 
 CLAIMS: dict[str, Claim] = {}
 claim = partial(register, CLAIMS)

@@ -11,10 +11,10 @@ import pandas as pd
 from cgplib.experiments import statistics as stats
 from cgplib.experiments.effects import Effect, Z, pooled
 from cgplib.experiments.statistics import FEWEST_RUNS, PAPERS_RUNS, Limits
-from cgplib.papers import walker_miller
-from cgplib.papers.confirmatory import plan, records
-from cgplib.papers.evidence import Evidence
-from cgplib.papers.setups import Cell
+from cgplib.papers.replication import walker_miller
+from cgplib.papers.replication.confirmatory import plan, records
+from cgplib.papers.replication.evidence import Evidence
+from cgplib.papers.replication.setups import Cell
 
 NAMES = {"effort": "effort", "median": "median", "mad": "MAD", "iqr": "IQR", "u_vs_cgp": "U"}
 COLUMNS = ["table", "problem", "size", "method", "statistic", "published", "ours", "ratio"]

@@ -1,4 +1,4 @@
-"""The values that each notebook's parameters may take.
+"""The values that the parameters of each of our notebooks may take.
 
 The upper limits refuse what could never finish; a value below them can still take days.
 """
@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from cgplib.experiments.repeat import MAX_RUNS
-from cgplib.papers import kinds, setups
 from cgplib.papers.kinds import Kind, among, by_problem, number, pair, several, whole
+from cgplib.papers.replication import setups
 
 RUNS, NODES, CAP = whole(1, MAX_RUNS), whole(2, 10_000), whole(5, 10**12)  # 5 start a run.
 MODULE_SIZES, SAMPLES = several(whole(2, 30)), whole(5, 10**6)
@@ -22,15 +22,6 @@ SIZE = {
     "polynomial": among((5, 6)),
     "lawnmower": among(range(8, 1025, 8), "a multiple of 8 from 8 to 1,024"),
     "hiff": among([2**k for k in range(1, 13)], "a power of 2 from 2 to 4,096"),
-}
-COMMON: dict[str, Kind] = {
-    "runs": RUNS,
-    "seed": whole(0),
-    "recompute": kinds.flag,
-    "quick": kinds.flag,
-    "jobs": kinds.optional(whole(1)),
-    "scheduler": kinds.optional(kinds.text),
-    "out": kinds.optional(kinds.text),
 }
 RULES: dict[str, dict[str, Kind]] = {
     "walker_miller/04_ecgp": {"tries": whole(1, 10**6)},
@@ -106,10 +97,6 @@ NODES_NEEDED: dict[str, tuple[str, Callable[[int], int]]] = {
     "walker_miller/09_comparator": ("sizes", lambda bits: 7 * bits - 3),
     "walker_miller/11_lawnmower": ("lawns", lambda squares: squares.bit_length() + 2),
 }
-
-
-def kind_of(section: str, name: str, default: Any) -> Kind:
-    return (COMMON | RULES.get(section, {})).get(name) or kinds.like(default)
 
 
 def check_together(section: str, settings: Mapping[str, Any]) -> None:

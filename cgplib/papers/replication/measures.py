@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Any
 
 from cgplib.papers import modules
-from cgplib.papers.setups import CIRCUITS, Cell
+from cgplib.papers.replication.setups import CIRCUITS, Cell
 from cgplib.program import Program
 
 

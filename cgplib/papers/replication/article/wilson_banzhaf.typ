@@ -29,8 +29,8 @@ hardly vary at all, so that reading's ratios for claim 7 are off the scale and m
 #claims-table(paper)[Wilson and Banzhaf's claims under the primary reading. Each effect has its interval.] <cycles>
 #figure(
   placement: auto,
-  grid(columns: 2, gutter: 1em, image("wilson_banzhaf.figure_03.pdf"), image("wilson_banzhaf.figure_05.pdf")),
+  grid(columns: 2, gutter: 1em, image("wilson_banzhaf/figure_03.pdf"), image("wilson_banzhaf/figure_05.pdf")),
   caption: [The paper's two box plots redrawn from #settings.papers_runs trials: accuracy on the heart data, and error on the hat.],
 ) <boxes>
 #means-table[Mean test accuracy on the heart data and mean error on the hat, under each reading.] <means>
-#picture("wilson_banzhaf/06_conclusions_effects", tag: <cycles-grid>)[The effects behind Wilson and Banzhaf's claims under each reading, drawn as in @modules-grid.]
+#picture("wilson_banzhaf/06_conclusions_effects", tag: <cycles-grid>)[The effects behind Wilson and Banzhaf's claims under each reading, drawn as in @modules-grid. Claim 3 says that there is no difference, so it holds where its interval lies between the two lines.]

@@ -18,10 +18,10 @@ from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.saved import SavedRuns, checksum, genes_text
 from cgplib.experiments.stopping import Halt
 from cgplib.papers import folders
-from cgplib.papers.confirmatory import plan, records
-from cgplib.papers.confirmatory.plan import Experiment
-from cgplib.papers.measures import measures
 from cgplib.papers.provenance import machine
+from cgplib.papers.replication.confirmatory import plan, records
+from cgplib.papers.replication.confirmatory.plan import Experiment
+from cgplib.papers.replication.measures import measures
 from cgplib.papers.tally import Tally
 from cgplib.search.evolve import evolve
 from cgplib.writing import write_together

@@ -15,8 +15,8 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from cgplib.display import plots, style
 from cgplib.papers import claims
-from cgplib.papers.confirmatory.plan import PRIMARY
-from cgplib.papers.study import Study
+from cgplib.papers.replication.confirmatory.plan import PRIMARY
+from cgplib.papers.replication.study import PaperStudy
 
 LOOKS: dict[str, dict[str, Any]] = {  # Shapes as well as colours, to survive greyscale.
     claims.REPRODUCED: {"color": style.BLUE, "marker": "o"},
@@ -34,7 +34,7 @@ OFF_SCALE = 5  # A larger ratio is drawn as an arrowhead, or it would flatten th
 PUBLISHED: dict[str, Any] = {"color": style.INK, "marker": "D", "markerfacecolor": "none"}
 
 
-def show_effects(study: Study) -> None:
+def show_effects(study: PaperStudy) -> None:
     """The picture of the whole paper's claims, if any of them has an effect to show."""
     entries = study.findings()
     shown = _with_estimates(entries)
@@ -48,9 +48,16 @@ def show_effects(study: Study) -> None:
         "side."
     )
     parts = [part for entry in shown.values() for part in entry["parts"]]
+    if any(map(_claims_sameness, parts)):
+        caption += " A claim of no difference holds if its interval lies between the two."
     if any(None in (part["estimate"], part["low"], part["high"]) for part in parts):
         caption += " What caps or too few runs leave unknown is not drawn."
     study.figure("effects", effects_across_readings(entries), caption)
+
+
+def _claims_sameness(part: Mapping[str, Any]) -> bool:
+    """Such a claim has its margin for a null, and puts the effect towards no gap at all."""
+    return part["matters"] == (1 if part["scale"] == "log" else 0)
 
 
 def _with_estimates(entries: Mapping[str, Mapping[str, Any]]) -> dict[str, Mapping[str, Any]]:
@@ -71,7 +78,8 @@ def effects_across_readings(entries: Mapping[str, Mapping[str, Any]]) -> Figure:
     figure, axes = plots.panels(shown, figsize=size)
     for number, entry in shown.items():
         _claim_panel(axes[number], f"{number}. {entry['title']}", entry)
-    looks = LOOKS | {"published": PUBLISHED}
+    printed = any(p["published"] is not None for entry in shown.values() for p in entry["parts"])
+    looks = LOOKS | ({"published": PUBLISHED} if printed else {})
     marks = [Line2D([], [], linestyle="", label=name, **look) for name, look in looks.items()]
     figure.legend(handles=marks, loc="outside upper center", ncols=len(marks))
     return figure
@@ -94,8 +102,10 @@ def _claim_panel(ax: Axes, title: str, entry: Mapping[str, Any]) -> None:
             look = look | {"marker": ">"} if estimate < numbers[0] else look
             ax.plot(ends, [y, y], "-", color=look["color"], lw=0.8)
             ax.plot(estimate, y, linestyle="", markersize=4 if few else 2, **look)
-    ax.axvline(first["null"], color=style.INK, linewidth=0.8, linestyle="-")
-    ax.axvline(first["matters"], color=style.GREY, linewidth=0.8, linestyle=":")
+    lines = first["null"], first["matters"]
+    nothing, matters = lines[::-1] if _claims_sameness(first) else lines
+    ax.axvline(nothing, color=style.INK, linewidth=0.8, linestyle="-")
+    ax.axvline(matters, color=style.GREY, linewidth=0.8, linestyle=":")
     _rows(ax, ["published"] * bool(printed) + list(readings), -bool(printed))
     ax.set_title(title, fontsize=10, loc="right")
     linear = "share" if first["null"] == claims.MOST.null else "difference"

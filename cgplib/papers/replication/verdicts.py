@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from cgplib.experiments.effects import Effect
 from cgplib.experiments.statistics import FEWEST_RUNS
-from cgplib.papers import claims, walker_miller_claims, wilson_banzhaf_claims
+from cgplib.papers import claims
 from cgplib.papers.claims import Finding
-from cgplib.papers.confirmatory import plan, records
-from cgplib.papers.evidence import Claim, Evidence
+from cgplib.papers.replication import walker_miller_claims, wilson_banzhaf_claims
+from cgplib.papers.replication.confirmatory import plan, records
+from cgplib.papers.replication.evidence import Claim, Evidence
 
 CLAIMS = {
     "walker_miller": walker_miller_claims.CLAIMS,
@@ -49,8 +52,8 @@ def on_confirmatory_runs(claim: Claim) -> tuple[Finding, dict[str, Any], Evidenc
 
 def _bare(part: dict[str, Any]) -> claims.Part:
     """An estimate alone: from so few runs, a remark on samples of 50 would be guesswork."""
-    estimate = "unknown" if part["estimate"] is None else f"{part['estimate']:.3g}"
-    text = f"{part['label']}: {estimate} (no interval below {FEWEST_RUNS} runs)"
+    estimate = math.nan if part["estimate"] is None else part["estimate"]
+    text = f"{part['label']}: {claims.interval_text(Effect(estimate, runs=1))}"
     if part["published"] is not None:
         text += f", published {part['published']:.3g}"
     return claims.Part(text, part["verdict"])

@@ -17,10 +17,10 @@ from cgplib.display.graph import graph_picture
 from cgplib.display.strip import strip_picture
 from cgplib.experiments.repeat import run_seeds
 from cgplib.experiments.statistics import FEWEST_RUNS
-from cgplib.papers.confirmatory import plan, records
-from cgplib.papers.setups import variants
-from cgplib.papers.study import Study
-from cgplib.papers.wilson_banzhaf_claims import accuracy, error
+from cgplib.papers.replication.confirmatory import plan, records
+from cgplib.papers.replication.setups import variants
+from cgplib.papers.replication.study import PaperStudy
+from cgplib.papers.replication.wilson_banzhaf_claims import accuracy, error
 from cgplib.problems import Problem
 from cgplib.representations import Genotype, Representation
 
@@ -95,12 +95,12 @@ def trials(results: pd.DataFrame) -> str:
     return f"{len(results):,} trial" + "s" * (len(results) > 1)
 
 
-def rounds_made(study: Study) -> int:
+def rounds_made(study: PaperStudy) -> int:
     """The rounds of the longest run, which `quick` may have cut short. Each makes two mutants."""
     return (int(max(runs.evaluations.max() for runs in study.runs.values())) - POPULATION) // 2
 
 
-def best_runs(study: Study, family: str) -> tuple[dict[str, Any], str]:
+def best_runs(study: PaperStudy, family: str) -> tuple[dict[str, Any], str]:
     """The run of least error of each variant that the paper draws, and a caption's words for that.
 
     The paper draws only one form of CGP and one of LGP, and the other may well have done better.
@@ -123,7 +123,7 @@ def quartiles(results: pd.DataFrame) -> pd.DataFrame:
     return results.quantile(list(names)).rename(index=names).T.rename_axis("Variant")
 
 
-def show_grid(study: Study, family: str) -> None:
+def show_grid(study: PaperStudy, family: str) -> None:
     """Each variant's mean result under each reading of the confirmatory study."""
     if study.needs_plan("The table of other readings"):
         result, what = (accuracy, "test accuracy") if family == "heart" else (error, "error")

@@ -13,10 +13,11 @@ from functools import partial
 from cgplib.experiments import effects
 from cgplib.experiments.effects import Effect, pooled, trend
 from cgplib.experiments.statistics import PAPERS_RUNS
-from cgplib.papers import claims, setups, walker_miller
+from cgplib.papers import claims
 from cgplib.papers.claims import MOST, SELDOM, Comparison, Finding
-from cgplib.papers.evidence import Claim, Evidence, register
-from cgplib.papers.setups import CIRCUITS, ECGPS, SIZES
+from cgplib.papers.replication import setups, walker_miller
+from cgplib.papers.replication.evidence import Claim, Evidence, register
+from cgplib.papers.replication.setups import CIRCUITS, ECGPS, SIZES
 
 CLAIMS: dict[str, Claim] = {}
 claim = partial(register, CLAIMS)

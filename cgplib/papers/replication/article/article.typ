@@ -4,6 +4,7 @@
 
 #show: article.with(
   title: "[Re] Modules and cycles in Cartesian genetic programming",
+  caveat: if not confirmed [The verdicts rest on those runs alone, and the discussion is left out. The methods describe the full study.],
   abstract: [
     We replicate two papers on graph-based genetic programming from their texts alone. Walker and Miller added automatically acquired
     modules to Cartesian genetic programming (CGP), and Wilson and Banzhaf compared CGP with linear and cyclic graphs. We redraw every table and figure,

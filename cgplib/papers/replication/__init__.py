@@ -1,0 +1,1 @@
+"""All that is particular to our two papers. replication.toml declares them to the runner."""

@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from cgplib import checks
+from cgplib.comparison import measures
 from cgplib.experiments import effects
 from cgplib.experiments import statistics as stats
 from cgplib.experiments.effects import ALPHA, Effect
@@ -174,11 +176,32 @@ def _each(
     return judged(test, (Comparison(str(k), measure(each), side) for k, each in samples.items()))
 
 
+def pairs(comparison: Any, first: str, second: str, measure: str | None = None) -> Pairs:
+    """Two methods of a `Comparison` on each of its problems, in its cost or another `measure`."""
+    found, measure = {}, measure or comparison.cost
+    for method in (first, second):
+        checks.one_of("method", method, comparison.records.method.unique())
+    for problem, runs in comparison.records.groupby("problem", sort=False):
+        measures.chosen(runs, measure, comparison.cost)
+        runs = measures.solutions_tied(runs)
+        a, b = (measures.sample(runs[runs.method == name], measure) for name in (first, second))
+        if measure == "seconds":
+            a.attrs["cost"] = measure  # type: ignore[union-attr]
+        found[problem] = a, b
+    return found
+
+
+def _cost(pairs: Pairs) -> str:
+    """What the runs' evaluations stand for."""
+    first, _ = next(iter(pairs.values()), (None, None))
+    return getattr(first, "attrs", {}).get("cost", "evaluations")
+
+
 def better(pairs: Pairs, *, higher: bool = False) -> Finding:
     """The first of each pair is lower than the second, or higher if `higher`."""
     if all(hasattr(first, "columns") for first, _ in pairs.values()):
         side = FEWER._replace(matters=-FEWER.matters) if higher else FEWER
-        test = "The ratio of evaluations, by Gehan's test"
+        test = f"The ratio of {_cost(pairs)}, by Gehan's test"
         return _each(test, pairs, lambda pair: effects.ratio(*pair), side)
     test, side = "The chance that the first is higher", Side(0.5, 0.56 if higher else 0.44)
     return _each(test, pairs, lambda pair: effects.superiority(*pair), side)
@@ -190,7 +213,7 @@ def better_overall(pairs: Pairs, label: str) -> Finding:
     def overall(pairs: Pairs) -> Effect:
         return effects.pooled(effects.ratio(*pair) for pair in pairs.values())
 
-    return _each("The mean ratio of evaluations, by Gehan's test", {label: pairs}, overall)
+    return _each(f"The mean ratio of {_cost(pairs)}, by Gehan's test", {label: pairs}, overall)
 
 
 def no_difference(pairs: Pairs, *, margin: float | None = None) -> Finding:

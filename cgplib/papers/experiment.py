@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from dataclasses import fields
 from functools import partial
@@ -13,38 +13,54 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cgplib.experiments.repeat import COLUMNS, Row, run_each
+from cgplib.comparison import Experiment
+from cgplib.experiments.repeat import COLUMNS, Row, run_all
 from cgplib.experiments.saved import SavedRuns, checksum, genes_text, to_record
 from cgplib.papers import folders
-from cgplib.papers.results import parse_records
+from cgplib.papers.results import Name, parse_records
 from cgplib.program import Program
+from cgplib.search.defaults import default_settings
 from cgplib.search.evolve import evolve
 from cgplib.writing import check_writable
 
 
 def compute(
-    seeds: list[int],
-    settings: dict[str, Any],
-    key: str,
+    experiments: Mapping[Name, Experiment],
+    keys: Mapping[Name, str],
     jobs: int | None,
     executor: Executor | None,
-) -> tuple[pd.DataFrame, int]:
-    """A record for each seed, and how many of them an earlier attempt had already saved."""
+) -> dict[Name, tuple[pd.DataFrame, int]]:
+    """For each, a record for every seed, and how many of them an earlier attempt had saved."""
+    if not experiments:
+        return {}
     check_writable(folders.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
-    saved = SavedRuns(folders.cache(), key)
-    records = saved.read()
-    missing = [seed for seed in seeds if seed not in records]
+    saved = {name: SavedRuns(folders.cache(), keys[name]) for name in experiments}
+    records = {name: each.read() for name, each in saved.items()}
+    missing = {
+        name: ([seed for seed in seeds if seed not in records[name]], settings)
+        for name, (seeds, settings) in experiments.items()
+    }
 
-    def keep(row: Row) -> None:
-        records[row["seed"]] = to_record(row)
-        saved.add(records[row["seed"]])
+    def keep(name: Name, row: Row) -> None:
+        records[name][row["seed"]] = to_record(row)
+        saved[name].add(records[name][row["seed"]])
 
     _send_own_modules_along()
     progress = False if os.environ.get("TQDM_DISABLE") else None  # `reproduce` sets it.
-    run_each(missing, settings, keep, jobs=jobs, executor=executor, progress=progress)
-    # Through text, so that a notebook sees the same whether it computes its records or reads them.
-    text = pd.DataFrame([records[seed] for seed in seeds]).to_csv(index=False)
-    return parse_records(text), len(seeds) - len(missing)
+    run_all(missing, keep, jobs=jobs, executor=executor, progress=progress)
+    found = {}
+    for name, (seeds, _) in experiments.items():
+        # Through text, so that a notebook sees the same whether it computes or reads its records.
+        text = pd.DataFrame([records[name][seed] for seed in seeds]).to_csv(index=False)
+        found[name] = parse_records(text), len(seeds) - len(missing[name][0])
+    return found
+
+
+def measured(records: pd.DataFrame, programs: pd.Series, experiment: Experiment) -> pd.DataFrame:
+    """With what a comparison measures of each run's program."""
+    rows = records.assign(program=programs).to_dict("records")
+    more = pd.DataFrame(experiment.record(("", ""), row) for row in rows)
+    return records.join(more[["test_error", "size"]])
 
 
 def _send_own_modules_along() -> None:
@@ -66,7 +82,9 @@ def with_programs(records: pd.DataFrame, settings: dict[str, Any], fresh: bool) 
             continue
         problem = settings["problem"].for_seed(run.seed)
         genes = np.array(run.genes.split(), dtype=int)
-        genotype = settings["representation"].genotype(problem, genes)
+        start = settings.get("start")
+        given = start.representation if start else settings["representation"]
+        genotype = default_settings(problem, given, settings["search"])[0].genotype(problem, genes)
         programs.append(genotype.found_by(run.seed).program)
         if fresh:
             error, solved = problem.verify(programs[-1])

@@ -16,7 +16,7 @@ import numpy as np
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.papers.results import Results
 
-EARLIER = ".earlier"  # a file in which `reproduce` names the folder whose pictures may stay
+EARLIER = ".earlier"  # a file in which `reproduce` names the folder whose pictures and times stay
 
 
 def rendered(figure: Any, kind: str, dpi: int) -> bytes:
@@ -25,11 +25,14 @@ def rendered(figure: Any, kind: str, dpi: int) -> bytes:
     return buffer.getvalue()
 
 
+def earlier_folder(out: Path | None) -> Path | None:
+    return Path((out / EARLIER).read_text("utf-8")) if out and (out / EARLIER).is_file() else None
+
+
 def earlier(out: Path, section: str, stem: str, key: str) -> dict[str, bytes]:
     """The stored files of a figure that showed the same, by kind, if all are still there."""
-    if not (out / EARLIER).is_file():
+    if not (folder := earlier_folder(out)):
         return {}
-    folder = Path((out / EARLIER).read_text("utf-8"))
     exhibit = (Results.read(folder, section) or Results(section)).exhibits.get(f"{stem} figure", {})
     paths = [folder / name for name in exhibit.get("files", [])]
     if exhibit.get("data") != key or not all(path.is_file() for path in paths):

@@ -1,4 +1,4 @@
-"""How a study's notebook shows its tables and figures, and writes them to its results folder."""
+"""How a notebook shows its tables, figures and claims, and writes them to its results folder."""
 
 from __future__ import annotations
 
@@ -10,16 +10,17 @@ from typing import Any
 import pandas as pd
 
 from cgplib.papers import pictures
+from cgplib.papers.claims import Finding
 from cgplib.papers.parameters import QUICK_EVALUATIONS, QUICK_RUNS
-from cgplib.papers.results import Results, slug
-from cgplib.papers.tables import Table
+from cgplib.papers.results import Results, file_name
+from cgplib.papers.tables import Table, plain_rows
 from cgplib.writing import write_together
 
 STATUS = {"cgplib": "status"}  # Marks the one output that says how the runs were obtained.
 
 
 class Presenter:
-    """The half of a `Study` that faces the reader. Outside Jupyter it prints."""
+    """The part of a `Study` that faces the reader. Outside Jupyter it prints."""
 
     def __init__(self, results: Results, out: Path | None, shell: Any) -> None:
         self._results, self.out, self._shell = results, out, shell
@@ -38,6 +39,8 @@ class Presenter:
 
         A `number` of 3 gives table_03. A name in its place gives <notebook>_<name>.
         """
+        if not isinstance(frame, pd.DataFrame):
+            raise TypeError(f"a table must be a DataFrame, not a {type(frame).__name__}")
         stem, title = self._naming("table", number)
         if frame.empty:
             if show:
@@ -70,10 +73,34 @@ class Presenter:
         if title or caption:
             self._show({"text/html": captioned(title, caption), "text/plain": caption})
 
+    def claim(self, number: int | str, claim: str, finding: Finding, **more: Any) -> None:
+        """Show the verdict on a claim, such as 5, "5a" or "speed", and enter it in claims.csv."""
+        if not isinstance(finding, Finding):
+            raise TypeError(f"a claim needs a finding, as claims.better gives, not {finding!r:.40}")
+        number = " ".join(str(number).split())
+        if not number:
+            raise ValueError("a claim needs a number or a name")
+        finding = finding.only_if(not self._results.settings["quick"])
+        verdict, test = finding.verdict, finding.test
+        entry = {"claim": claim, "test": test, "evidence": finding.lines, "verdict": verdict}
+        self._results.claims[number] = entry | {"parts": list(finding.numbers), **more}
+        self._update()
+        basis = " ".join(filter(None, [f"{test}.", more.get("source"), more.get("robustness")]))
+        items = "".join(f"<li>{escape(line)}</li>" for line in finding.lines)
+        heading = captioned(f"Claim {number}: {verdict}", claim)
+        page = f"{heading}<ul>{items}</ul><p><i>{escape(basis)}</i></p>"
+        text = f"Claim {number}: {verdict}. {claim}\n{finding.evidence}\n{basis}"
+        self._show({"text/html": page, "text/plain": text})
+
+    def quote(self, **values: Any) -> None:
+        """Keep numbers, texts, or lists or dicts of them, for the article's `value(name)`."""
+        self._results.quoted |= plain_rows(pd.DataFrame([values], dtype=object))[0]
+        self._update()
+
     def _naming(self, kind: str, number: int | str) -> tuple[str, str]:
         """A file stem and a title. A named one is filed under its notebook, and has no title."""
         if isinstance(number, str):
-            return f"{self._results.name}_{slug(number)}", ""
+            return f"{self._results.name}_{file_name(number)}", ""
         return f"{kind}_{number:02}", f"{kind.title()} {number}"
 
     def _exhibit(

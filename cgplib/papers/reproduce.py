@@ -67,8 +67,8 @@ def reproduce(
     for notebook in notebooks:
         if notebook.studies and notebook.section not in notebook.studies:
             raise ValueError(
-                f"in {notebook.section}.ipynb, change Study({notebook.studies[0]!r} to "
-                f"Study({notebook.section!r}: a Study is named after its notebook"
+                f"a Study is named after its notebook: in {notebook.section}.ipynb, "
+                f"change {notebook.studies[0]!r} to {notebook.section!r}"
             )
     lost = _without_notebook(folder)
     if lost and not (replace or overrides):

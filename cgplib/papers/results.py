@@ -111,16 +111,23 @@ def concludes(section: str) -> bool:
     return section.endswith("conclusions")
 
 
-def slug(name: Name) -> str:
+def slug(name: Name, letters: str = "a-z0-9") -> str:
     """A name as part of a file name: ("parity", 6, "ECGP-5") gives parity_6_ecgp-5."""
     text = name if isinstance(name, str) else " ".join(map(str, name))
-    return re.sub(r"[^a-z0-9.+-]+", "_", text.lower()).strip("_.")
+    return re.sub(rf"[^{letters}.+-]+", "_", text.lower()).strip("_.")
+
+
+def file_name(name: Name) -> str:
+    """A `slug` that keeps letters such as λ, and that no file system finds too long."""
+    text = slug(name, r"\w")
+    return text if len(text.encode()) <= 120 else f"{text[:30]}_{fingerprint(text)[:12]}"
 
 
 def parse_records(text: str) -> pd.DataFrame:
     # Python's float reads back every bit; the default parser of pandas 2 does not.
-    converters = {"error": float, "genes": str, "genes_crc": str}
-    return pd.read_csv(io.StringIO(text), converters=converters)
+    reals = dict.fromkeys(["error", "test_error"], lambda cell: float(cell or "nan"))
+    texts = dict.fromkeys(["genes", "genes_crc", "improvements"], str)
+    return pd.read_csv(io.StringIO(text), converters=reals | texts)
 
 
 def digest(records: pd.DataFrame) -> str:

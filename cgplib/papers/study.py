@@ -2,40 +2,31 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
-from html import escape
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from cgplib import checks
-from cgplib.experiments import cluster
-from cgplib.experiments.fingerprint import fingerprint
-from cgplib.experiments.repeat import run_seeds
-from cgplib.papers import declaration, experiment, folders
-from cgplib.papers.claims import Finding
+from cgplib.papers import declaration, folders
 from cgplib.papers.parameters import (
     DEFAULTS,
     OWN_PARAMETERS,
-    QUICK_EVALUATIONS,
     QUICK_RUNS,
     SettingError,
     check_injected,
     declared,
     settled,
 )
-from cgplib.papers.presenting import Presenter, captioned
 from cgplib.papers.provenance import machine
+from cgplib.papers.recording import Recorder
 from cgplib.papers.report import claim_entries, claims_frame
-from cgplib.papers.results import OUTCOME, Name, Results, check_section, digest, slug
-from cgplib.papers.tables import plain_rows
+from cgplib.papers.results import OUTCOME, Name, Results, check_section
 from cgplib.writing import check_writable
 
 
-class Study(Presenter):
+class Study(Recorder):
     """The runs, tables, figures and claims of one notebook, named "<its folder>/<its name>".
 
     Its settings are those in DEFAULTS. They come from `parameters`, the notebook's `globals()`, or
@@ -72,103 +63,15 @@ class Study(Presenter):
                     "replaces: set out to another folder"
                 )
             check_writable(out, "results")
-        self.seed, self.jobs, self.recompute, self.quick = seed, jobs, recompute, quick
-        self.runs: dict[Name, pd.DataFrame] = {}
-        self._count = self._limited(runs)
+        runs = min(runs, QUICK_RUNS) if quick else runs
         if isinstance(parameters, dict):
-            made = given | {"runs": self._count}
+            made = given | {"runs": runs}
             parameters.update({name: made[name] for name in made if name in parameters})
-        results = Results(section, {"runs": self._count, "seed": seed, "quick": quick})
-        super().__init__(results, out, shell)
+        results = Results(section, {"runs": runs, "seed": seed, "quick": quick})
+        super().__init__(results, out, shell, recompute, jobs, scheduler)
         as_declared = all(given[k] == v for k, v in own.items() if k not in OWN_PARAMETERS)
         self._results.confirmed = as_declared and self._results.paper in self._confirmable
         self._results.machine = machine() if self.out else {}
-        self._known: dict[Name, tuple[dict[str, Any], pd.DataFrame]] = {}  # With `runs_of`'s.
-        self._figures = folders.committed(section)
-        self._committed = Results.read(self._figures, section) or Results(section)
-        self._client = cluster.connect(scheduler) if scheduler else None
-        self._update()
-
-    def repeat(
-        self,
-        name: Name,
-        problem: Any,
-        representation: Any,
-        *,
-        runs: int | None = None,
-        search: Any = None,
-        max_evaluations: int | None = None,
-        max_generations: int | None = None,
-        keep_genes: bool = False,
-    ) -> pd.DataFrame:
-        """`cgplib.repeat`, with a stream of seeds that follows from the study's seed and `name`.
-
-        The result is also kept as `study.runs[name]`. A program that is read from the records is
-        evolved again from its seed when first used, unless they were made with `keep_genes`.
-        """
-        if not isinstance(name, str):
-            name = tuple(part.item() if isinstance(part, np.generic) else part for part in name)
-        label = slug(name)
-        if clash := [other for other in self.runs if other != name and slug(other) == label]:
-            raise ValueError(f"the names {name!r} and {clash[0]!r} would share a file")
-        if self.quick:
-            max_evaluations = min(max_evaluations or QUICK_EVALUATIONS, QUICK_EVALUATIONS)
-        settings = {
-            "problem": problem,
-            "representation": representation,
-            "search": search,
-            "max_evaluations": max_evaluations,
-            "max_generations": max_generations,
-        }
-        key = fingerprint(settings)
-        stream = int(fingerprint((self.seed, label)), 16)
-        seeds = run_seeds(stream, self._count if runs is None else self._limited(runs))
-
-        records, resumed = self._read(label, key, seeds), 0
-        read = records is not None
-        if records is None:
-            executor = self._client.get_executor(pure=False) if self._client else None
-            records, resumed = experiment.compute(seeds, settings, key, self.jobs, executor)
-        table = self.runs[name] = experiment.with_programs(records, settings, not read)
-        kept = records[[*OUTCOME, "genes"] if keep_genes and "genes" in records else OUTCOME]
-        self._results.experiments[label] = {
-            "name": name,
-            **self._described(name, **settings),
-            "key": key,
-            "digest": digest(kept),
-            "runs": len(records),
-            "solved": int(records.solved.sum()),
-            "evaluations": int(records.evaluations.sum()),
-            "read": read,
-            "resumed": resumed,
-        }
-        self._known[name] = self._results.experiments[label], table
-        text = kept.to_csv(index=False, lineterminator="\n")
-        self._update({self._results.records_path(label): text})
-        return table.copy()
-
-    def claim(self, number: int | str, claim: str, finding: Finding, **more: Any) -> None:
-        """Show the verdict on a claim, such as 5, "5a" or "speed", and enter it in claims.csv."""
-        if not isinstance(finding, Finding):
-            raise TypeError(f"a claim needs a finding, as claims.better gives, not {finding!r:.40}")
-        number = " ".join(str(number).split())
-        if not number:
-            raise ValueError("a claim needs a number or a name")
-        finding = finding.only_if(not self.quick)
-        verdict, test = finding.verdict, finding.test
-        entry = {"claim": claim, "test": test, "evidence": finding.lines, "verdict": verdict}
-        self._results.claims[number] = entry | {"parts": list(finding.numbers), **more}
-        self._update()
-        basis = " ".join(filter(None, [f"{test}.", more.get("source"), more.get("robustness")]))
-        items = "".join(f"<li>{escape(line)}</li>" for line in finding.lines)
-        heading = captioned(f"Claim {number}: {verdict}", claim)
-        page = f"{heading}<ul>{items}</ul><p><i>{escape(basis)}</i></p>"
-        text = f"Claim {number}: {verdict}. {claim}\n{finding.evidence}\n{basis}"
-        self._show({"text/html": page, "text/plain": text})
-
-    def quote(self, **values: Any) -> None:
-        """Keep numbers, texts, or lists or dicts of them, for the article's `value(name)`."""
-        self._results.quoted |= plain_rows(pd.DataFrame([values], dtype=object))[0]
         self._update()
 
     def runs_of(self, *sections: str) -> dict[Name, pd.DataFrame]:
@@ -199,10 +102,6 @@ class Study(Presenter):
         entries = claim_entries(self._sections(whole_paper=True))
         return {entry["name"]: entry for entry in entries}
 
-    def _described(self, name: Name, problem: Any, **options: Any) -> dict[str, Any]:
-        texts = {option: re.sub(" at 0x\\w+", "", repr(value)) for option, value in options.items()}
-        return {"problem": problem.name, **texts}
-
     def _sections(self, whole_paper: bool) -> Iterable[Results]:
         return [*self._others()[1], self._results] if whole_paper else [self._results]
 
@@ -217,12 +116,3 @@ class Study(Presenter):
                 return folder, others
         flags = f"--runs {self._count} --seed {self.seed}" + " --quick" * self.quick
         raise SettingError(f"no results to draw on yet: run `cgplib reproduce {own.paper} {flags}`")
-
-    def _limited(self, runs: int) -> int:
-        return min(runs, QUICK_RUNS) if self.quick else runs
-
-    def _read(self, label: str, key: str, seeds: list[int]) -> pd.DataFrame | None:
-        if self.recompute or self._committed.experiments.get(label, {}).get("key") != key:
-            return None
-        records = self._committed.records(self._figures, label)
-        return records if records is not None and records.seed.tolist() == seeds else None

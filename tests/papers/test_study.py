@@ -1,5 +1,6 @@
 import math
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -8,7 +9,7 @@ from matplotlib.figure import Figure
 
 import cgplib as cgp
 from cgplib.experiments.statistics import median
-from cgplib.papers import Study, claims, experiment, report
+from cgplib.papers import Study, claims, experiment, pictures, report
 from cgplib.papers.parameters import check_injected
 from cgplib.papers.results import Results
 from cgplib.writing import write_whole
@@ -20,13 +21,13 @@ PARITY, SMALL = cgp.problems.even_parity(3), cgp.CGP(nodes=30)
 @pytest.fixture
 def computed(home, monkeypatch):
     """The seeds of the runs really made."""
-    seeds, run_each = [], experiment.run_each
+    seeds, run_all = [], experiment.run_all
 
     def counting(missing, *arguments, **options):
-        seeds.extend(missing)
-        run_each(missing, *arguments, **options)
+        seeds.extend(seed for own, _ in missing.values() for seed in own)
+        run_all(missing, *arguments, **options)
 
-    monkeypatch.setattr(experiment, "run_each", counting)
+    monkeypatch.setattr(experiment, "run_all", counting)
     return seeds
 
 
@@ -181,3 +182,35 @@ def test_a_parameter_misspelt_to_papermill_is_refused():
     check_injected(["", "runs = 50", "# Parameters\nruns = 5\n"])
     with pytest.raises(ValueError, match="did you mean 'runs'"):
         check_injected(["", "runs = 50", "# Parameters\nrnus = 5\n"])
+
+
+def compared(study, **options):
+    methods = {"μ": SMALL, "λ": cgp.CGP(nodes=20)}
+    problems = [PARITY, cgp.problems.heart(0)]
+    call = partial(study.compare, "both") if study else partial(cgp.compare, runs=4, seed=1)
+    return call(problems, methods, max_evaluations=300, **options)
+
+
+def test_a_comparison_is_the_same_computed_read_or_made_without_a_study(home, computed):
+    made = compared(Study(SECTION, runs=4, out=home / "figures"))
+    assert len(computed) == 16
+    shutil.rmtree(home / ".run_cache")
+    read = compared(Study(SECTION, runs=4))
+    assert len(computed) == 16 and read.records.seconds.isna().all()
+    for other in (read, compared(None)):
+        assert other.records.drop(columns="seconds").equals(made.records.drop(columns="seconds"))
+
+    ours, theirs = claims.pairs(read, "λ", "μ", "test_error")[cgp.problems.heart(0).name]
+    assert [*theirs, *ours] == made.records.test_error.dropna().tolist()
+    assert "ratio of seconds" in claims.better(claims.pairs(made, "λ", "μ", "seconds")).test
+    with pytest.raises(ValueError, match="never repeats"):
+        Study(SECTION).compare("timed", PARITY, {"a": {"max_seconds": 1}})
+
+
+def test_kept_seconds_are_read_and_outlast_a_rerun(home):
+    first = compared(Study(SECTION, runs=4, out=home / "figures"), keep_seconds=True)
+    shutil.rmtree(home / ".run_cache")
+    write_whole(home / "staging" / pictures.EARLIER, str(home / "figures"))
+    for settings in ({}, {"recompute": True, "out": home / "staging"}):
+        again = compared(Study(SECTION, runs=4, **settings), keep_seconds=True)
+        assert again.records.equals(first.records)

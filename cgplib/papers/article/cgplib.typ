@@ -15,7 +15,7 @@
 #let num(x) = if x == none { "?" } else if calc.abs(x) >= 100 { whole(x) } else {
   fixed(x, if calc.abs(x) >= 10 { 1 } else if calc.abs(x) >= 0.1 { 2 } else if calc.abs(x) >= 0.01 { 3 } else { 4 })
 }
-#let percent(share) = whole(100 * share) + "%"
+#let percent(share, digits: 0) = str(calc.round(100 * share, digits: digits)) + "%"
 #let span(numbers, shown: whole) = shown(calc.min(..numbers)) + " to " + shown(calc.max(..numbers))
 #let within(estimate, low, high) = if low == none and high == none { num(estimate) } else {
   num(estimate) + " (" + num(low) + " to " + num(high) + ")"
@@ -29,7 +29,7 @@
   let fitting = things.keys().filter(key => key.ends-with("/" + name))
   if fitting == () { fitting = things.keys().filter(key => key.ends-with("_" + name)) }
   if name in things { return things.at(name) }
-  if fitting.len() == 1 { return things.at(fitting.first()) }
+  if fitting.map(key => things.at(key)).dedup().len() == 1 { return things.at(fitting.first()) }
   let (trouble, choices) = if fitting == () { ("no ", things.keys()) } else { ("more than one ", fitting) }
   let offer = if choices != () { "; choose from " + choices.join(", ") }
   assert(not facts.full and fitting == (), message: "there is " + trouble + kind + " named '" + name + "'" + offer)

@@ -1,0 +1,180 @@
+"""How a study's notebook gets its runs: from the committed records, or by computing them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cgplib.comparison import Comparison, Experiment, plan
+from cgplib.experiments import cluster
+from cgplib.experiments.fingerprint import fingerprint
+from cgplib.experiments.repeat import run_seeds
+from cgplib.papers import experiment, folders, pictures
+from cgplib.papers.parameters import (
+    QUICK_EVALUATIONS,
+    QUICK_RUNS,
+)
+from cgplib.papers.presenting import Presenter
+from cgplib.papers.results import OUTCOME, Name, Results, digest, file_name, slug
+
+COMPARED = ["test_error", "size", "improvements"]  # What a Comparison needs beyond the outcome.
+
+
+class Recorder(Presenter):
+    """The part of a `Study` that makes experiments."""
+
+    def __init__(
+        self,
+        results: Results,
+        out: Path | None,
+        shell: Any,
+        recompute: bool,
+        jobs: int | None,
+        scheduler: str | None,
+    ) -> None:
+        super().__init__(results, out, shell)
+        section, own = results.section, results.settings
+        self._count, self.seed, self.quick = own["runs"], own["seed"], own["quick"]
+        self.recompute, self.jobs = recompute, jobs
+        self.runs: dict[Name, pd.DataFrame] = {}
+        self._known: dict[Name, tuple[dict[str, Any], pd.DataFrame]] = {}  # With `runs_of`'s.
+        self._names: dict[str, Name] = {}  # By the label of their file.
+        self._figures = folders.committed(section)
+        self._committed = Results.read(self._figures, section) or Results(section)
+        self._client = cluster.connect(scheduler) if scheduler else None
+
+    def repeat(
+        self,
+        name: Name,
+        problem: Any,
+        representation: Any = None,
+        *,
+        runs: int | None = None,
+        search: Any = None,
+        max_evaluations: int | None = None,
+        max_generations: int | None = None,
+        keep_genes: bool = False,
+    ) -> pd.DataFrame:
+        """`cgplib.repeat`, with a stream of seeds that follows from the study's seed and `name`.
+
+        The result is also kept as `study.runs[name]`. A program that is read from the records is
+        evolved again from its seed when first used, unless they were made with `keep_genes`.
+        """
+        if not isinstance(name, str):
+            name = tuple(part.item() if isinstance(part, np.generic) else part for part in name)
+        stream = int(fingerprint((self.seed, slug(name))), 16)
+        seeds = run_seeds(stream, self._count if runs is None else self._limited(runs))
+        settings = self._settings(problem, representation, search, max_evaluations, max_generations)
+        self._obtain({name: Experiment(seeds, settings)}, slug, ["genes"] * keep_genes)
+        return self.runs[name].copy()
+
+    def compare(
+        self,
+        name: str,
+        problems: Any,
+        methods: Any,
+        *,
+        runs: int | None = None,
+        max_evaluations: Any = None,
+        max_generations: Any = None,
+        keep_seconds: bool = False,
+    ) -> Comparison:
+        """`cgplib.compare` with the study's seed. It keeps `study.runs[name, problem, method]`.
+
+        With `keep_seconds` the records hold each run's CPU time too. A rerun that finds the same
+        runs goes on using those times, so that what is made of them does not change.
+        """
+        count = self._count if runs is None else self._limited(runs)
+        budgets = {"max_evaluations": max_evaluations, "max_generations": max_generations}
+        planned: dict[Any, Experiment] = {
+            (str(name), *cell): Experiment(each.seeds, self._settings(**each.settings))
+            for cell, each in plan(problems, methods, runs=count, seed=self.seed, **budgets).items()
+        }
+        found = self._obtain(planned, file_name, COMPARED + ["seconds"] * keep_seconds)
+        labelled = [found[each].assign(problem=each[1], method=each[2]) for each in planned]
+        return Comparison(pd.concat(labelled))
+
+    def _settings(
+        self,
+        problem: Any,
+        representation: Any = None,
+        search: Any = None,
+        max_evaluations: int | None = None,
+        max_generations: int | None = None,
+        **more: Any,
+    ) -> dict[str, Any]:
+        """The arguments of `evolve`, in the order from which their key is made."""
+        if more.get("max_seconds"):
+            raise ValueError("a run with max_seconds never repeats: see keep_seconds instead")
+        if self.quick:
+            max_evaluations = min(max_evaluations or QUICK_EVALUATIONS, QUICK_EVALUATIONS)
+        method = {"representation": representation, "search": search}
+        budgets = {"max_evaluations": max_evaluations, "max_generations": max_generations}
+        return {"problem": problem, **method, **budgets, **more}
+
+    def _obtain(
+        self, planned: dict[Name, Experiment], label_of: Callable[[Name], str], more: list[str]
+    ) -> dict[Name, pd.DataFrame]:
+        """Read or compute each experiment, and write its outcomes and `more` columns."""
+        for name in planned:
+            if self._names.setdefault(label_of(name), name) != name:
+                other = self._names[label_of(name)]
+                raise ValueError(f"the names {name!r} and {other!r} would share a file")
+        keys = {name: fingerprint(each.settings) for name, each in planned.items()}
+        read = {n: self._read(label_of(n), keys[n], each.seeds) for n, each in planned.items()}
+        missing = {name: each for name, each in planned.items() if read[name] is None}
+        executor = self._client.get_executor(pure=False) if self._client else None
+        computed, found = experiment.compute(missing, keys, self.jobs, executor), {}
+        for name, each in planned.items():
+            label, (records, resumed) = label_of(name), computed.get(name, (read[name], 0))
+            table = experiment.with_programs(records, each.settings, name in missing)
+            if name in missing and "size" in more:
+                records = experiment.measured(records, table.program, each)
+            if name in missing and "seconds" in more:
+                records["seconds"] = table["seconds"] = self._first_times(
+                    label, keys[name], records
+                )
+            kept = records[[column for column in (*OUTCOME, *more) if column in records]]
+            entry = self._results.experiments[label] = {
+                "name": name,
+                **self._described(name, **each.settings),
+                "key": keys[name],
+                "digest": digest(kept),
+                "runs": len(records),
+                "solved": int(records.solved.sum()),
+                "evaluations": int(records.evaluations.sum()),
+                "read": name not in missing,
+                "resumed": resumed,
+            }
+            self.runs[name], self._known[name], found[name] = table, (entry, table), records
+            text = kept.to_csv(index=False, lineterminator="\n")
+            self._update({self._results.records_path(label): text})
+        return found
+
+    def _first_times(self, label: str, key: str, records: pd.DataFrame) -> pd.Series:
+        """The seconds that the results folder already has for these runs, or else their own."""
+        folder = pictures.earlier_folder(self.out)
+        earlier = folder and Results.read(folder, self._results.section)
+        if folder and earlier and earlier.experiments.get(label, {}).get("key") == key:
+            first = earlier.records(folder, label)
+            if first is not None and first[OUTCOME].equals(records[OUTCOME]):
+                return first.seconds.fillna(records.seconds)
+        return records.seconds
+
+    def _described(self, name: Name, problem: Any, **options: Any) -> dict[str, Any]:
+        texts = {option: re.sub(" at 0x\\w+", "", repr(value)) for option, value in options.items()}
+        return {"problem": problem.name, **texts}
+
+    def _limited(self, runs: int) -> int:
+        return min(runs, QUICK_RUNS) if self.quick else runs
+
+    def _read(self, label: str, key: str, seeds: list[int]) -> pd.DataFrame | None:
+        if self.recompute or self._committed.experiments.get(label, {}).get("key") != key:
+            return None
+        records = self._committed.records(self._figures, label)
+        return records if records is not None and records.seed.tolist() == seeds else None

@@ -1,6 +1,7 @@
 """A study of one's own. Cells run in this process here; test_installed.py uses real kernels."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -147,7 +148,7 @@ def test_the_article_gets_its_numbers_from_the_results_and_text_stays_text(bare,
     write(
         "a/one",
         f"import pandas, numpy\nstudy.table('größe', {table}, {MARKUP!r})",
-        f"study.quote(x=numpy.float64(0.5), tiny=1.5e-30, words=[{MARKUP!r}])",
+        f"study.quote(x=numpy.float64(0.5), tiny=1.5e-16, words=[{MARKUP!r}])",
         f"study.claim({MARKUP!r}, {MARKUP!r}, {HOLDS})",
     )
     Path("study.toml").write_text(f"title = '{MARKUP}'\nauthors = '{MARKUP}'", "utf-8")
@@ -160,12 +161,13 @@ def test_the_article_gets_its_numbers_from_the_results_and_text_stays_text(bare,
     monkeypatch.setattr(
         typst,
         "compile",
-        lambda path, **o: said.append(typst.query(path, "<said>", "value", True, **o))
-        or compile(path, **o),
+        lambda path, **o: (
+            said.append(typst.query(path, "<said>", "value", True, **o)) or compile(path, **o)
+        ),
     )
     reproduce()
     shown = [["a|b\\", "1,234"], ["", "0.250"]]
-    assert list(map(json.loads, said)) == [[0.5, 1.5e-30, [MARKUP], [1234.5, 0.25], shown]]
+    assert list(map(json.loads, said)) == [[0.5, 1.5e-16, [MARKUP], [1234.5, 0.25], shown]]
     assert "<b>&" not in Path("figures/index.html").read_text("utf-8")
 
 
@@ -211,3 +213,14 @@ def test_a_copy_of_one_of_our_notebooks_keeps_our_records_inside_a_study(study):
     runs = ours.repeat(("parity", 3, "CGP"), cgp.problems.even_parity(3), cgp.CGP(nodes=50))
     assert ours.confirmed and runs.seconds.isna().all()
     assert type(Study("mutation/01_single_active")) is Study
+
+
+def test_the_runner_knows_neither_paper():
+    papers = folders.PACKAGE / "papers"
+    apart = {"replication", "__init__.py", "recheck.py"}  # The last two are doors to the first.
+    named = re.compile(r"walker|miller|wilson|banzhaf|papers\.replication", re.I)
+        r"walker|miller|wilson|banzhaf|import.*replication|papers\.replication", re.I
+    )
+    for path in (*papers.rglob("*.py"), *papers.rglob("*.jinja"), *papers.rglob("*.typ")):
+        if path.relative_to(papers).parts[0] not in apart:
+            assert not named.findall(path.read_text("utf-8")), path

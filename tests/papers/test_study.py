@@ -8,6 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import cgplib as cgp
+from cgplib.comparison import Comparison
 from cgplib.experiments.statistics import median
 from cgplib.papers import Study, claims, experiment, pictures, report
 from cgplib.papers.parameters import check_injected
@@ -200,7 +201,8 @@ def test_a_comparison_is_the_same_computed_read_or_made_without_a_study(home, co
     for other in (read, compared(None)):
         assert other.records.drop(columns="seconds").equals(made.records.drop(columns="seconds"))
 
-    ours, theirs = claims.pairs(read, "λ", "μ", "test_error")[cgp.problems.heart(0).name]
+    held_out = Comparison(read.records.dropna(subset="test_error"))
+    ((ours, theirs),) = claims.pairs(held_out, "λ", "μ", "test_error").values()
     assert [*theirs, *ours] == made.records.test_error.dropna().tolist()
     assert "ratio of seconds" in claims.better(claims.pairs(made, "λ", "μ", "seconds")).test
     with pytest.raises(ValueError, match="never repeats"):

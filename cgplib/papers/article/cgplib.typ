@@ -12,7 +12,10 @@
   text = "0" * calc.max(0, digits + 1 - text.len()) + text
   (if x < 0 and int(text) > 0 { "−" }) + text.slice(0, -digits) + "." + text.slice(-digits)
 }
-#let num(x) = if x == none { "?" } else if calc.abs(x) >= 100 { whole(x) } else {
+#let num(x) = if x == none { "?" } else if x != 0 and not (0.00005 <= calc.abs(x) and calc.abs(x) < 1e12) {
+  let power = calc.floor(calc.log(calc.abs(x)))
+  [#fixed(x / calc.pow(10.0, power), 2) × 10#super(str(power))]
+} else if calc.abs(x) >= 100 { whole(x) } else {
   fixed(x, if calc.abs(x) >= 10 { 1 } else if calc.abs(x) >= 0.1 { 2 } else if calc.abs(x) >= 0.01 { 3 } else { 4 })
 }
 #let percent(share, digits: 0) = str(calc.round(100 * share, digits: digits)) + "%"

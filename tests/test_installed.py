@@ -18,6 +18,17 @@ import pytest
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "cgplib.cli"]
+OWN_MODULE = """\
+import cgplib as cgp
+
+
+def redraw(genes, tools):
+    for _ in range(6):
+        tools.redraw(genes, tools.below(len(genes)))
+
+
+OPERATOR = cgp.Operator(redraw)
+"""
 
 
 def run(*command, **options):
@@ -75,6 +86,24 @@ def test_a_quick_pass_writes_every_table_figure_and_verdict(installed):
     assert len(pd.read_csv(out / "claims.csv")) == 12 + 9
     assert (out / "article.pdf").read_bytes().startswith(b"%PDF")
     assert "Walker" in (out / "index.html").read_text("utf-8")
+
+
+def test_a_new_study_runs_its_own_test_and_sends_its_own_module_to_dask(installed):
+    from distributed import LocalCluster
+
+    study = installed["cwd"] / "Étude [1] #λ"
+    run(*without_privilege(), *COMMAND, "new", study, **installed)
+    inside = installed | {"cwd": study}
+    notebook = study / "notebooks/mutation/01_single_active.ipynb"
+    own = "cgp.CGP(nodes=nodes, mutation=__import__('mine').OPERATOR)"
+    text = notebook.read_text("utf-8").replace("cgp.CGP(nodes=nodes, mutation=rate)", own)
+    notebook.write_text(text, "utf-8")
+    notebook.with_name("mine.py").write_text(OWN_MODULE, "utf-8")
+    local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
+        said = run(*COMMAND, "reproduce", "--scheduler", cluster.scheduler_address, **inside)
+    assert "240 with none to compare" in said and (study / "figures/article.pdf").is_file()
+    assert "240 records identical" in run(sys.executable, "-m", "pytest", "-s", **inside)
 
 
 def test_lab_serves_a_copy_of_the_notebooks(installed):

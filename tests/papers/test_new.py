@@ -3,8 +3,10 @@
 import json
 import re
 import zipfile
+from importlib import import_module
 from pathlib import Path
 
+import grimp
 import nbformat
 import pandas as pd
 import pytest
@@ -13,7 +15,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import cgplib as cgp
 from cgplib import cli
-from cgplib.papers import Study, declaration, folders, site
+from cgplib.papers import Study, article, declaration, folders, site
 from cgplib.papers import reproduce as module
 from cgplib.papers.article import ArticleError
 from cgplib.papers.new import new_study
@@ -216,11 +218,11 @@ def test_a_copy_of_one_of_our_notebooks_keeps_our_records_inside_a_study(study):
 
 
 def test_the_runner_knows_neither_paper():
-    papers = folders.PACKAGE / "papers"
-    apart = {"replication", "__init__.py", "recheck.py"}  # The last two are doors to the first.
-    named = re.compile(r"walker|miller|wilson|banzhaf|papers\.replication", re.I)
-        r"walker|miller|wilson|banzhaf|import.*replication|papers\.replication", re.I
-    )
-    for path in (*papers.rglob("*.py"), *papers.rglob("*.jinja"), *papers.rglob("*.typ")):
-        if path.relative_to(papers).parts[0] not in apart:
-            assert not named.findall(path.read_text("utf-8")), path
+    graph = grimp.build_graph("cgplib", cache_dir=None)
+    doors = {f"cgplib.papers.{name}" for name in ("reproduce", "study", "new")}
+    runner = doors.union(*map(graph.find_upstream_modules, doors))
+    assert "cgplib.papers.site.contents" in runner
+    assert not [name for name in runner if "replication" in name]
+    own = [Path(import_module(name).__file__) for name in runner if ".papers." in name]
+    for path in (*own, article.LIBRARY, *site.building.TEMPLATES.iterdir()):
+        assert not re.search("walker|miller|wilson|banzhaf", path.read_text("utf-8"), re.I), path

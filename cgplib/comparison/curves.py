@@ -47,7 +47,7 @@ def plot(curves: pd.DataFrame, cost: str, what: str) -> Any:
 
     problems, methods = curves.problem.unique(), curves.method.unique().tolist()
     figure, axes = plots.panels(problems, 2 if len(problems) == 4 else 3)
-    lines = {}
+    lines, shade = {}, min(0.15, 0.4 / len(methods))
     for problem, ax in axes.items():
         here = curves[curves.problem == problem]
         if what == "solved" and here.solved.any():  # Leave out the long wait for a first solution.
@@ -57,7 +57,8 @@ def plot(curves: pd.DataFrame, cost: str, what: str) -> Any:
             x, band = rows[cost], (rows[f"{what}_low"], rows[f"{what}_high"])
             look = plots.series_look(methods.index(method), markevery=[-1], linewidth=1.5)
             (lines[method],) = ax.step(x, rows[what], where="post", **look)
-            ax.fill_between(x, *band, step="post", color=look["color"], alpha=0.15, linewidth=0)
+            ax.fill_between(x, *band, step="post", color=look["color"], alpha=shade, linewidth=0)
+        ax.set_xlim(here[cost].min() / 1.2, here[cost].max() * 1.2)
         plots.log_scale(ax, "x")
         ax.set_title(problem, parse_math=False)
         if what == "solved":
@@ -77,10 +78,10 @@ def plot(curves: pd.DataFrame, cost: str, what: str) -> Any:
 
 
 def _scale_errors(ax: Any, medians: pd.Series) -> None:
-    """Logarithmic if they span decades, but linear near 0, which solutions reach."""
+    """Logarithmic for real errors that fall far, but linear near 0, which solutions reach."""
     top = medians.max()
     least = medians[medians > 1e-9 * top].min()  # Anything smaller is rounding.
-    if medians.min() >= 0 and top > 20 * least:
+    if medians.min() >= 0 and top > 5 * least and (medians % 0.5).any():
         ax.set_yscale("symlog", linthresh=10.0 ** math.floor(math.log10(least)), linscale=0.5)
         ax.set_ylim(medians.min() / 2, top * 2)
     elif top > medians.min():  # A band may be far wider than the medians' whole fall.

@@ -56,9 +56,9 @@ def contrasted(runs: pd.DataFrame, baseline: pd.DataFrame, measure: str) -> dict
         ratio = effects.ratio(ours, theirs)
         factors = np.exp([ratio.estimate, ratio.low, ratio.high]).tolist()
         found |= zip(("ratio", "ratio_low", "ratio_high"), factors, strict=True)
-    if chance.runs >= stats.FEWEST_RUNS:
-        found["p"] = stats.mann_whitney(theirs, ours).p
-    return found
+    if chance.runs < stats.FEWEST_RUNS:  # No interval, and no test.
+        return {name: found[name] for name in ("A", "ratio") if name in found}
+    return found | {"p": stats.mann_whitney(theirs, ours).p}
 
 
 def mean_places(runs: pd.DataFrame, measure: str) -> pd.Series:

@@ -20,12 +20,13 @@ from cgplib.experiments.effects import ALPHA
 from cgplib.experiments.saved import history_of, improvements_text
 from cgplib.writing import write_whole
 
-COLUMNS = {"problem": str, "method": str, "seed": int, "solved": bool, "error": float}
-COLUMNS |= {"test_error": float, "size": float, "evaluations": int, "seconds": float}
-COLUMNS |= {"stop_reason": str, "improvements": str}
+REALS = ["error", "test_error", "size", "seconds"]  # All but the first may be unknown.
+COLUMNS = {"problem": str, "method": str, "seed": int, "solved": bool, "evaluations": int}
+COLUMNS |= dict.fromkeys(REALS, float) | {"stop_reason": str, "improvements": str}
 NAMES = ["problem", "method"]
 TABLE = ["runs", "solved", "measure", "median", "low", "high"]
 TABLE += ["ratio", "ratio_low", "ratio_high", "A", "A_low", "A_high", "p"]
+LEGEND = "Lower is better. A is the chance of beating the baseline. Brackets hold 95% intervals."
 TICK = 1e-6  # The least time that a run can take. Records keep no finer one.
 
 
@@ -37,7 +38,7 @@ class Comparison:
         if len(table) and (missing := [name for name in COLUMNS if name not in table]):
             raise ValueError(f"the records lack the columns {', '.join(missing)}")
         table = table.reindex(columns=list(COLUMNS)).reset_index(drop=True)
-        blank = table.drop(columns=["test_error", "size", "seconds"]).isna().any()
+        blank = table.drop(columns=REALS[1:]).isna().any()
         if blank.any():
             raise ValueError(f"the records have blanks in the column {blank.idxmax()}")
         self.records = table.astype(COLUMNS)
@@ -65,8 +66,12 @@ class Comparison:
     def load(cls, path: str | Path) -> Comparison:
         if _is_json(path):
             return cls(json.loads(Path(path).read_bytes()))
-        names = dict.fromkeys(NAMES, lambda name: name.removeprefix("'"))
-        return cls(pd.read_csv(path, converters=names, float_precision="round_trip"))
+        # Python's float reads back every bit; the default parser of pandas 2 does not.
+        exact = dict.fromkeys(REALS, lambda text: float(text or "nan"))
+        table = pd.read_csv(
+            path, dtype=dict.fromkeys(NAMES, str), converters=exact, na_filter=False
+        )
+        return cls(table.replace(dict.fromkeys(NAMES, "^'"), "", regex=True))
 
     def improvements(self) -> pd.DataFrame:
         """A row for each improvement of each run, beginning with its first generation's best."""
@@ -175,22 +180,25 @@ class Comparison:
         checks.one_of("method", str(name), methods)
         return str(name)
 
-    def _notes(self) -> str:
-        several = self.records[NAMES].nunique().min() > 1
-        return (
-            "Lower is better. Brackets hold 95% intervals. The ratio is of the cost to the "
-            f"baseline's, and A is the chance of beating it. {self.ranks() if several else ''}"
-        )
+    def _notes(self) -> list[str]:
+        records, notes = self.records, [LEGEND]
+        caps = records[~records.solved].groupby("problem")[self.cost]
+        if (caps.max() > 1.2 * caps.min()).any():  # More than whole generations explain.
+            notes.append(f'Runs had unequal budgets: see at_equal("{self.cost}").')
+        methods = records.groupby("problem").method.nunique()
+        if (methods == max(2, records.method.nunique())).sum() > 1:
+            notes.append(repr(self.ranks()))
+        return notes
 
     def __repr__(self) -> str:
         if self.records.empty:
             return "<Comparison: no run has finished>"
-        return f"{self.summary().to_string()}\n{self._notes()}"
+        return "\n".join([self.summary().to_string(), *self._notes()])
 
     def _repr_html_(self) -> str | None:
         if self.records.empty:
             return None
-        page = f"{self.summary().to_html(border=0)}<p>{escape(self._notes())}</p>"
+        page = self.summary().to_html(border=0) + "<br>".join(map(escape, self._notes()))
         return f'<div class="tex2jax_ignore mathjax_ignore">{page}</div>'  # $ is no formula
 
 

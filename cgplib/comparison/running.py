@@ -88,7 +88,7 @@ def plan(
     Seeds follow from `seed` and those two names, so no experiment depends on the others.
     """
     problems = _named("problem", problems, lambda each: isinstance(each, Problem))
-    methods = _named("method", methods, lambda each: callable(each) or _as_dict(each) is not None)
+    methods = _named("method", methods, _is_method)
     root, experiments = run_seeds(seed, 1)[0], {}
     for title, problem in problems.items():
         shared = {key: _for_problem(title, key, budget) for key, budget in budgets.items()}
@@ -107,7 +107,7 @@ def plan(
 
 
 def _named(what: str, given: Any, is_one: Callable[[Any], bool]) -> dict[str, Any]:
-    if is_one(given) or not isinstance(given, Iterable) or isinstance(given, str):
+    if not isinstance(given, Iterable) or isinstance(given, str) or (is_one(given) and given):
         given = [given]
     pairs = given.items() if isinstance(given, Mapping) else [(_name(x), x) for x in given]
     named: dict[str, Any] = {}
@@ -125,7 +125,12 @@ def _named(what: str, given: Any, is_one: Callable[[Any], bool]) -> dict[str, An
 def _misfit(what: str, value: Any) -> str:
     if what == "problem":
         return f"{value!r}, not something like problems.even_parity(4)"
-    return f"{value!r}, not a representation, search, pair or dictionary of {', '.join(SETTINGS)}"
+    kinds = f"CGP(), OnePlusLambda(), a pair of such, or a dictionary of {', '.join(SETTINGS)}"
+    return f"{value!r}, not something like {kinds}"
+
+
+def _is_method(value: Any) -> bool:
+    return not isinstance(value, type) if callable(value) else _as_dict(value) is not None
 
 
 def _as_dict(method: Any) -> dict[str, Any] | None:

@@ -52,6 +52,15 @@ def test_a_study_gets_the_records_that_threads_get(client, tmp_path, monkeypatch
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 6
 
 
+def test_a_comparison_gets_the_records_that_threads_get(client):
+    methods = [SMALL, (SMALL, cgp.OnePlusLambda(8))]
+    here, there = (
+        cgp.compare(PARITY, methods, runs=3, seed=1, executor=each).records.drop(columns="seconds")
+        for each in (None, client.get_executor(pure=False))
+    )
+    assert here.equals(there) and here.solved.all()
+
+
 def test_ctrl_c_frees_the_workers(client):
     def interrupt():
         wait_until(lambda: busy(client))

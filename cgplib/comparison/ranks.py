@@ -73,5 +73,5 @@ class Ranks:
         return f"{len(self.table)} problem{'s' * (len(self.table) > 1)}: {test}"
 
     def __repr__(self) -> str:
-        ranks = ", ".join(f"{name} {rank:.2f}" for name, rank in self.mean.items())
+        ranks = "; ".join(f"{name} {rank:.2f}" for name, rank in self.mean.items())
         return f"Mean ranks: {ranks}. {self._test()}."

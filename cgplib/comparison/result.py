@@ -26,7 +26,7 @@ COLUMNS |= dict.fromkeys(REALS, float) | {"stop_reason": str, "improvements": st
 NAMES = ["problem", "method"]
 TABLE = ["runs", "solved", "measure", "median", "low", "high"]
 TABLE += ["ratio", "ratio_low", "ratio_high", "A", "A_low", "A_high", "p"]
-LEGEND = "Lower is better. A is the chance of beating the baseline. Brackets hold 95% intervals."
+LEGEND = "Low medians are good. A is the chance of beating the baseline. Intervals are at 95%."
 TICK = 1e-6  # The least time that a run can take. Records keep no finer one.
 
 
@@ -228,6 +228,6 @@ def _with_intervals(columns: pd.DataFrame) -> pd.Series:
 
     def cell(centre: Any, low: float, high: float) -> str:
         shown = "" if math.isnan(centre) else text(centre)
-        return shown if math.isnan(low) else f"{shown} [{text(low)}, {text(high)}]".strip()
+        return shown if math.isnan(low) else f"{shown} ({text(low)} to {text(high)})".strip()
 
     return pd.Series([cell(*row) for row in columns.itertuples(index=False)], columns.index)

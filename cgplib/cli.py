@@ -175,7 +175,12 @@ def mark(
 @app.command()
 def solve(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="Data or a truth table: CSV, TSV, .pla or .plu.")
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="Data or a truth table: a text table, a workbook, .pla, .plu, .truth or .blif. "
+            "It may be compressed.",
+        ),
     ],
     target: Annotated[
         list[str] | None,
@@ -193,11 +198,25 @@ def solve(
     functions: Annotated[
         str | None, typer.Option(help='The gates or functions to use, such as "nand" or "add mul".')
     ] = None,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Leave this out; may be a list.")
+    ] = None,
+    sheet: Annotated[
+        str | None, typer.Option(help="A workbook's sheet, by name or number (the one with data).")
+    ] = None,
+    header: Annotated[
+        bool | None, typer.Option(help="Whether the first row names the columns (as it looks).")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="Of a text file, such as cp1252.")] = "utf-8",
+    decimal: Annotated[
+        str | None, typer.Option(metavar="MARK", help="A point or a comma (as the file looks).")
+    ] = None,
 ) -> None:
     """Evolve a circuit or a formula for your own file."""
     from cgplib.io.solve import solve
 
-    solve(file, target or [], seconds, seed, out, task, functions)
+    reading = {"sheet": sheet, "header": header, "encoding": encoding, "decimal": decimal}
+    solve(file, target or [], seconds, seed, out, task, functions, drop=drop or [], **reading)
 
 
 def _name_and_value(text: str) -> tuple[str, Any]:

@@ -6,11 +6,14 @@ import re
 import unicodedata
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from cgplib.io.cells import MISSING, Cells, FileError, read_cells
+from cgplib.io.cells import Cells, read_cells
+from cgplib.io.header import MISSING
+from cgplib.io.source import Source
 
 MAX_LABELS = 30  # in a column of text; one with more holds names, dates or remarks
 _AMOUNT = re.compile(r"([-+]?)([$€£¥]?) ?([\d.,' ]*\d[.,]?(?:[eE][-+]?\d+)?) ?([^\d\s()+-]*)")
@@ -18,12 +21,13 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(([.,' ])\d{2,3}(\2\d{2,3})*)(?<=\d{3})")
 _ROW_LABEL = re.compile(r"(.*[ _])?(id|index)|row|no\.?|#|unnamed: 0", re.IGNORECASE)
 
 
-def read_table(path: str | Path, *, verbose: bool = True) -> pd.DataFrame:
+def read_table(path: str | Path, *, verbose: bool = True, **options: Any) -> pd.DataFrame:
     """A file of data as `cgplib solve` reads it: floats or text, with NaN for what is missing.
 
+    The options are the command's: `sheet`, `encoding`, `header`, `drop` and `decimal`.
     Whatever was skipped or assumed is printed, unless `verbose` is false.
     """
-    cells = read_cells(path)
+    cells = read_cells(Source(Path(path), **options))
     frame = read_data(cells).reset_index(drop=True)
     for note in cells.notes if verbose else []:
         print(note)
@@ -32,7 +36,7 @@ def read_table(path: str | Path, *, verbose: bool = True) -> pd.DataFrame:
 
 def read_data(cells: Cells) -> pd.DataFrame:
     """Columns of floats or of text, with NaN for what is missing, indexed by line number."""
-    point = _decimal_mark(cells)
+    point = cells.source.decimal or _decimal_mark(cells)
     columns = {name: _column(cells, name, point) for name in cells.columns}
     return pd.DataFrame(columns, index=cells.lines, copy=False)
 
@@ -52,7 +56,7 @@ def _decimal_mark(cells: Cells) -> str:
             if match and (marks := re.findall("[.,]", match[3])) and marks.count(marks[-1]) == 1:
                 if len(marks) == 1 and _GROUPED.fullmatch(match[3]):
                     unsure.setdefault(marks[0], (row, column[row]))
-                else:
+                elif cells.separator or "," in marks:  # a workbook's own numbers show nothing
                     votes[marks[-1]] += 1
     if votes:
         return votes.most_common(1)[0][0]
@@ -60,7 +64,7 @@ def _decimal_mark(cells: Cells) -> str:
     if other in unsure and cells.separator != ",":
         row, cell = unsure[other]
         cause = f"the {other!r} in {cell!r} may mark decimals or thousands"
-        raise cells.error(row, f"{cause}; add a digit to the decimals, or remove the mark")
+        raise cells.error(row, f"{cause}; give the decimal mark with --decimal")
     return usual
 
 
@@ -105,7 +109,7 @@ def _numbers_or_labels(cells: Cells, name: str, point: str) -> np.ndarray:
     if not stray or (2 * numbers > counts.total() and not graded):
         for row in (row for row, text in enumerate(texts) if text in stray):
             cause = f"{texts[row][:40]!r} in column {name!r} is not a number like the others"
-            raise cells.error(row, f"{cause}; correct it or leave it empty")
+            raise cells.error(row, f"{cause}; correct it, leave it empty or --drop the column")
         if unit:
             cells.notes.append(f"Read {name!r} as numbers, without the {unit!r}.")
         return np.array([a[0] if (a := amounts.get(text)) else np.nan for text in texts])
@@ -141,12 +145,12 @@ def as_inputs(cells: Cells, frame: pd.DataFrame, training: np.ndarray) -> pd.Dat
             labels = sorted(known.unique())[distinct == 2 and not missing :]
             flags = {f"{name}={label}": (column == label).astype(float) for label in labels}
             if taken := [flag for flag in flags if flag in frame or flag in inputs]:
-                raise FileError(cells.path, None, f"the name {taken[0]!r} is needed twice")
+                raise cells.source.error(f"the name {taken[0]!r} is needed twice")
             inputs |= flags
             blanks = f"; its missing cells ({missing:,}) are 0 in each" * bool(missing)
             notes.append(f"Turned {name!r} into 0 or 1 for {', '.join(map(repr, flags))}{blanks}.")
     if not inputs:
-        raise FileError(cells.path, None, f"no column is left to predict from. {' '.join(notes)}")
+        raise cells.source.error(f"no column is left to predict from. {' '.join(notes)}")
     return pd.DataFrame(inputs, copy=False)
 
 

@@ -12,17 +12,19 @@ from typing import Any
 import numpy as np
 
 from cgplib import checks
-from cgplib.io.cells import Cells, FileError, read_cells
+from cgplib.io.cells import Cells, read_cells
 from cgplib.io.exports import check_destination, export, save
 from cgplib.io.formulas import to_formula
 from cgplib.io.solve_circuit import find_circuit
-from cgplib.io.truth_tables import READERS, csv_cubes, holds_bits, read_truth_table
+from cgplib.io.source import FileError, Source
+from cgplib.io.truth_tables import column_cubes, holds_bits, listed_cubes
 from cgplib.problems.circuits import TruthTable
 
 TASKS = ("circuit", "regression", "classification")
 HELD_OUT = 0.25
 FEWEST_TO_HOLD_OUT = 12  # rows
 MAX_CLASSES = 100
+CIRCUIT_FORMATS = {".v": "Verilog", ".blif": "BLIF"}
 
 
 def solve(
@@ -33,7 +35,9 @@ def solve(
     out: Path | None = None,
     task: str | None = None,
     functions: str | None = None,
+    **options: Any,
 ) -> None:
+    """The options say how to read the file, and are those of `Source`."""
     seed = secrets.randbelow(10**6) if seed is None else seed
     checks.whole_number("--seed", seed, 0, 2**32 - 1)
     if seconds is not None and not 0 < seconds < math.inf:
@@ -41,18 +45,22 @@ def solve(
     if task is not None:
         checks.one_of("task", task, TASKS)
     if not path.is_file():
-        raise FileError(path, None, "there is no such file")
+        raise FileError(
+            path, None, "this is a folder" if path.is_dir() else "there is no such file"
+        )
     if out is not None:
         _check_out(out, path)
 
-    source = _read(path, target, task)
-    if isinstance(source, Cells):
-        if out is not None and out.suffix.lower() == ".v":
-            raise ValueError(f"Verilog is for circuits, and {path} holds data; try .py")
+    source = Source(path, **options)
+    table = _read(source, target, task)
+    if isinstance(table, Cells):
+        if out is not None and (kind := CIRCUIT_FORMATS.get(out.suffix.lower())):
+            raise ValueError(f"{kind} is for circuits, and {path} holds data; try .py")
         # Whoever uses the exported program needs to know how its inputs were prepared.
-        _deliver(*_model(source, target, task, seconds, seed, functions), out, source.notes)
+        _deliver(*_model(table, target, task, seconds, seed, functions), out, source.notes)
     else:
-        _deliver(*find_circuit(source, seconds, seed, functions), out)
+        _say(source.notes)
+        _deliver(*find_circuit(table, seconds, seed, functions), out)
 
 
 def _check_out(out: Path, source: Path) -> None:
@@ -67,26 +75,19 @@ def _check_out(out: Path, source: Path) -> None:
         raise OSError(f"cannot write {out}: {error.strerror}") from None
 
 
-def _read(path: Path, target: Sequence[str], task: str | None) -> TruthTable | Cells:
-    if path.suffix.lower() in READERS:
-        if task not in (None, "circuit"):
-            raise FileError(path, None, f"this is a truth table, not data for {task}")
-        return read_truth_table(path, target)
-    cells = read_cells(path, target)
+def _read(source: Source, target: Sequence[str], task: str | None) -> TruthTable | Cells:
+    if source.kind != "table" and task in (None, "circuit"):
+        return listed_cubes(source, target).problem()
+    cells = read_cells(source, target)
     if task != "circuit" and (task or not holds_bits(cells)):
         return cells
     if target:
         cells.named(target)  # a misspelt name needs no advice about the task
     try:
-        problem = csv_cubes(cells, target).problem()
+        return column_cubes(cells, target).problem()
     except FileError as error:
         advice = "" if task else "; if this is data, not a truth table, add --task classification"
         raise ValueError(f"{error}{advice}") from None
-    if not target:
-        outputs = ", ".join(map(repr, problem.interface.outputs))
-        cells.notes.append(f"Took {outputs} as output; --target chooses otherwise.")
-    _say(cells.notes)
-    return problem
 
 
 def _say(lines: Sequence[str]) -> None:
@@ -107,7 +108,7 @@ def _model(
 
     name, *others = cells.named(target) or [list(cells.columns)[-1]]
     if others:
-        raise FileError(cells.path, None, "data takes one --target at a time")
+        raise cells.source.error("data takes one --target at a time")
     if not target:
         cells.notes.append(f"Took the last column, {name!r}, as target; --target chooses another.")
     frame = read_data(cells)
@@ -129,9 +130,9 @@ def _model(
 def _classifies(cells: Cells, name: str, y: np.ndarray, task: str | None) -> bool:
     distinct, text = len(set(y.tolist())), y.dtype == object
     if distinct < 2:
-        raise FileError(cells.path, None, f"{name!r} does not vary, so there is nothing to predict")
+        raise cells.source.error(f"{name!r} does not vary, so there is nothing to predict")
     if text and task == "regression":
-        raise FileError(cells.path, None, f"regression needs numbers, but {name!r} holds {y[0]!r}")
+        raise cells.source.error(f"regression needs numbers, but {name!r} holds {y[0]!r}")
     codes = not text and distinct <= min(10, len(y) / 5) and bool((y % 1 == 0).all())
     if codes and task is None:
         advice = "--task regression takes them as amounts"
@@ -139,7 +140,7 @@ def _classifies(cells: Cells, name: str, y: np.ndarray, task: str | None) -> boo
     classify = task == "classification" or (task is None and (text or codes))
     if classify and (distinct > MAX_CLASSES or (distinct > 0.75 * len(y) and len(y) > 3)):
         cause = f"{name!r} has {distinct:,} different values, such as {y[:1].tolist()[0]!r}"
-        raise FileError(cells.path, None, f"{cause}: too many for classes; check --target")
+        raise cells.source.error(f"{cause}: too many for classes; check --target")
     return classify
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -78,7 +79,7 @@ def check_size(source: Source, line: int | None, inputs: int, outputs: int) -> N
         raise source.error(cause, line)
 
 
-def complete_table(source: Source, outputs: np.ndarray, *names: list[str]) -> Cubes:
+def complete_table(source: Source, outputs: np.ndarray, **names: Any) -> Cubes:
     """The cubes of a table with every row, counting up. They cannot clash, so need no lines."""
     inputs = all_rows(len(outputs).bit_length() - 1).view(np.uint8)
-    return Cubes(source, inputs, outputs, np.zeros(0), *names)
+    return Cubes(source, inputs, outputs, np.zeros(0), **names)

@@ -52,6 +52,7 @@ def find_header(source: Source, sample: list[Row], target: str | Iterable[str]) 
         seems_one = first > 0 and 2 * sample[at].filled > width - (not sample[at].cells[0])
         seems_one &= not sample[at].marked or len(sample[at].cells) == len(sample[first].cells)
         at = at if seems_one else first
+        seems_one = seems_one and not _all_recur(sample[at], sample[at + 1 :])  # as in 2, 4, more
     else:  # a table of words: only its width tells its first row from a title
         at = first = sample.index(next(r for r in plain if r.filled + (not r.cells[0]) >= width))
         seems_one = source.header is None and _names_words(source, sample[at], sample[at + 1 :])
@@ -71,6 +72,12 @@ def find_header(source: Source, sample: list[Row], target: str | Iterable[str]) 
         row.cells[bar + 1 :] = [" ".join(row.cells[bar + 1 :])]
     has_units = at + 1 < first and not sample[at + 1].numeric
     return row, at + 1 + has_units
+
+
+def _all_recur(first: Row, rest: list[Row]) -> bool:
+    """Whether each cell, not all of them numbers, stands again in its column, as labels do."""
+    seen = {pair for row in rest if row.cells != first.cells for pair in enumerate(row.cells)}
+    return len(first.numeric) < first.filled and seen.issuperset(enumerate(first.cells))
 
 
 def _names_words(source: Source, first: Row, rest: list[Row]) -> bool:

@@ -66,7 +66,7 @@ def read_blif(source: Source) -> Cubes:
         if marked := [k for k, name in enumerate(outputs) if name in free]:
             either = _run(source, free, inputs, [outputs[k] for k in marked])
             table[:, marked] = np.where(either, FREE, table[:, marked])
-    return complete_table(source, table, inputs, outputs)
+    return complete_table(source, table, input_names=inputs, output_names=outputs)
 
 
 def _statements(source: Source) -> Iterator[tuple[int, list[str]]]:

@@ -136,10 +136,11 @@ def column_cubes(cells: Cells, target: str | Iterable[str]) -> Cubes:
         raise cells.source.error("the targets must be columns of bits, and leave an input")
     for name in inputs:
         _check_cells(cells, name, columns[name] == "", len(signals[name][0]))
-    names = [[bit for name in side for bit in signals[name][0]] for side in (inputs, outputs)]
-    check_size(cells.source, None, *map(len, names))
-    given, wanted = (np.hstack([signals[name][1] for name in side]) for side in (inputs, outputs))
-    return Cubes(cells.source, given, wanted, cells.lines, *names)
+    sides = inputs, outputs
+    given, wanted = (np.hstack([signals[name][1] for name in side]) for side in sides)
+    check_size(cells.source, None, given.shape[1], wanted.shape[1])
+    left, right = ([bit for name in side for bit in signals[name][0]] for side in sides)
+    return Cubes(cells.source, given, wanted, cells.lines, left, right)
 
 
 def _check_cells(cells: Cells, name: str, wrong: np.ndarray, width: int) -> None:
@@ -158,8 +159,9 @@ def _last_columns(cells: Cells, signals: dict[str, tuple[list[str], np.ndarray]]
     count = max(1, (len(rows) - 1).bit_length())
     numbers = rows[:, :count]  # in order, so equal ones are neighbours
     numbered = (numbers[1:] != numbers[:-1]).any(axis=1).all() and (numbers < FREE).all()
-    # If only the next column is free in some row, it may as well be an input.
-    if numbered and count in starts[:-1] and (rows[rows[:, count] == FREE, -1] == FREE).all():
+    # A next column that is mostly free, where the last is not, may as well be an input.
+    free = (rows[:, count : count + 1] == FREE) & (rows[:, -1:] != FREE)
+    if numbered and count in starts[:-1] and free.mean() < 0.5:
         outputs = names[starts.index(count) :]
     else:
         outputs, split = names[-1:], starts[-3]

@@ -46,7 +46,8 @@ def sheet_rows(source: Source) -> Iterator[Row]:
     tall = {top_left: bottom for top_left, (bottom, _) in merged if bottom > top_left[0]}
     above: dict[int, tuple[int, str]] = {}
     left = (sheet.start or (0, 0))[1]
-    for row, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[list] = sheet.iter_rows(preserve_errors=True)
+    for row, values in enumerate(rows):
         if values.count("") < len(values):
             cells = list(map(_text, values))
             for k, cell in enumerate(cells if tall else []):
@@ -100,7 +101,7 @@ def _loaded(source: Source, book: calamine.CalamineWorkbook, name: str) -> calam
 
     if source.workbook == "xlsx":  # looked at first, as calamine takes memory for empty cells too
         xml = _sheet_xml(source, name)
-        rows, letters = 0, set()
+        rows, letters = b"0", set()
         for cell in _FILLED_CELL.finditer(xml):
             rows = cell[2]  # they are in order
             letters.add(cell[1])

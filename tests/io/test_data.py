@@ -160,3 +160,8 @@ def test_a_dropped_column_is_not_read(file):
 def test_the_decimal_mark_can_be_given(file, mark, expected):
     path = file("t.tsv", "x\ty\n1,250\t1\n2,500\t2\n")
     assert read_table(path, decimal=mark).x.tolist() == expected
+
+
+def test_a_first_row_with_a_word_among_numbers_is_data_if_its_cells_recur(file):
+    rows = [[seats, price] for price in ("low", "high") for seats in ("more", "2", "4")] * 3
+    assert read_table(file("t.data", "\n".join(map(",".join, rows)))).to_numpy().tolist() == rows

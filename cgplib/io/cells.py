@@ -93,7 +93,7 @@ def _columns(
 ) -> tuple[dict[str, np.ndarray], list[str]]:
     """The columns worth keeping, and the names of those after the divider."""
     names = [name or f"column{k + 1}" for k, name in enumerate(header.cells)]
-    dropped, notes = set(_named(source, source.drop, names)), source.notes
+    dropped, notes = set(_named(source, source.drop or (), names)), source.notes
     columns: dict[str, np.ndarray] = {}
     dividers: dict[str, set[int]] = {"||": set(), "|": set()}  # how many columns stand before each
     for k, (given, name, column) in enumerate(zip(header.cells, names, texts, strict=True)):

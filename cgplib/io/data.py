@@ -50,6 +50,8 @@ def _decimal_mark(cells: Cells) -> str:
     votes: Counter[str] = Counter()
     unsure: dict[str, tuple[int, str]] = {}
     for column in cells.columns.values():
+        if votes.total() > 5000:  # enough of a wide table has been seen
+            break
         marked = (np.strings.find(column, ",") >= 0) | (np.strings.find(column, ".") >= 0)
         for row in np.flatnonzero(marked)[:1000]:
             match = _AMOUNT.fullmatch(_tidy(column[row]).strip("()-"))

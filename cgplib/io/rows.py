@@ -97,12 +97,9 @@ def _lined_up(source: Source, table: list[str], mark: str) -> str | None:
             continue
         # One blank may be inside a name, but not between two numbers.
         mends = len(finer) > len(rows) and (blanks == GAPS or any(map(_NUMBERS.fullmatch, cells)))
-        has_buses = mark == "|" and any(map(BUS.search, rows[0].cells))
-        if (
-            _mostly(_NUMBERS, rows)
-            or mark in "\t| "
-            and (mends or has_buses or _mostly(_GAP, rows))
-        ):
+        has_buses = mark == "|" and any(map(BUS.match, rows[0].cells))
+        padded = mark in "\t| " and (mends or _mostly(_GAP, rows))
+        if padded or has_buses or _mostly(_NUMBERS, rows):
             return blanks
     return None
 

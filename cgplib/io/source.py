@@ -57,6 +57,8 @@ class Source:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}")
+        if not isinstance(self.header, bool | None):  # to pandas, 0 means that there is one
+            raise TypeError(f"header must be True, False or None, not {self.header!r}")
         self.content, self.workbook = self._unpacked(self.path.read_bytes())
         if self.workbook:
             return
@@ -64,7 +66,8 @@ class Source:
             raise self.error("this is not a workbook, so give no --sheet")
         self._refuse(_BINARY_KINDS, self.content[:512], re.DOTALL)
         self._recode()
-        self._refuse(_TEXT_KINDS, self.head)
+        if self.kind == "table":
+            self._refuse(_TEXT_KINDS, self.head)
 
     def error(self, cause: str, line: int | None = None) -> FileError:
         return FileError(self.path, line, cause)

@@ -139,6 +139,8 @@ def test_a_first_row_that_may_be_names_or_data_is_asked_about(file):
     path = file("t.data", "\n".join(map(",".join, [["low", "pink", "True"], *WORDS])))
     with pytest.raises(FileError, match="line 1: .*--header or --no-header"):
         read_table(path)
+    with pytest.raises(TypeError, match="header must be True"):
+        read_table(path, header=0)
     assert len(read_table(path, header=False)) == 10
     assert list(read_table(path, header=True)) == ["low", "pink", "True"]
 

@@ -1,55 +1,132 @@
+"""Shrinks a correct circuit by simulated annealing.
+
+On a large table the steps see only a sample of the rows. Every so often the circuit is tried on all
+of them; if it has gone wrong, those steps are undone, and rows that showed it join the sample.
+"""
+
+import threading
+import time
+
 import numpy as np
 
 from cgplib.engine import State, record
+from cgplib.engine.random import seeded
 from cgplib.engine.spans import aligned
-from cgplib.synthesis.netlist import ALL, WIRE, Netlist
+from cgplib.problems.circuits import TruthTable
+from cgplib.program.machine import pack_bits
+from cgplib.search.clock import SLICE
+from cgplib.synthesis.moves import simulate, walk
+from cgplib.synthesis.netlist import ALL, WIRE, Netlist, prices
 
-P = dict(tries=8, keyrows=64, far=0.3, two=0.5, partners=2)
+SAMPLE = 4096  # rows to begin with
+LESSONS = 16  # rows that one mistake may add
+MAX_BITS = 2**31  # gates times rows on the bench, which takes 0.3 bytes for each
+DISCOUNT = 0.2  # the share of an inverter's price that is charged at first
+
+# For `apply_gate`: each gate as an XOR of the terms a & b, a, b and 1.
+_TERMS = ~np.uint64(0) * np.array(
+    [[(g & rows).bit_count() % 2 for rows in (15, 5, 3, 1)] for g in range(ALL + 1)], np.uint64
+)
 
 
-def _terms(gate):
-    neither, b, a, both = (gate >> k & 1 for k in range(4))
-    return [neither ^ a ^ b ^ both, neither ^ a, neither ^ b, neither]
+def _simulation(netlist: Netlist, words: int, spare: int = 0, copies: int = 1) -> dict:
+    wires = np.array([(WIRE, k, k) for k in range(netlist.inputs)])
+    gates = np.vstack([wires, netlist.gates, np.zeros((spare, 3))]).astype(np.uint32)
+    words = -(-words // 4) * 4
+    width = words + 8 * (words > 8)  # rows a power of two apart would crowd each other in the cache
+    values = aligned(copies * len(gates), width, np.uint64)
+    return dict(inputs=netlist.inputs, gates=gates, words=words, values=values, terms=_TERMS)
 
 
-TERMS = np.array([_terms(g) for g in range(16)], np.uint64) * ~np.uint64(0)
-
-
-def bench_for(netlist, given, counts, real_prices, rng):
-    inputs, used = netlist.inputs, netlist.inputs + len(netlist.gates)
-    nodes, first_output = used + used // 4 + 16, used - netlist.outputs
-    words = -(-given.shape[1] // 4) * 4
-    gates = np.zeros((nodes, 3), np.uint32)
-    gates[:inputs] = [(WIRE, k, k) for k in range(inputs)]
-    gates[inputs:used] = netlist.gates
-    readers = np.bincount(gates[:used, 1:].ravel(), minlength=nodes)
-    readers[first_output:used] = 1
-    values = aligned(2 * nodes, words + 8 * (words > 8), np.uint64)
-    values[:inputs, : given.shape[1]] = given
-    size = int(real_prices[netlist.gates[:, 0]].sum())
+def _bench(netlist: Netlist, given: np.ndarray, counts: np.ndarray, rng: np.ndarray) -> State:
+    used, spare = netlist.inputs + len(netlist.gates), len(netlist.gates) // 4 + 32
+    nodes, first_output = used + spare, used - netlist.outputs
+    parts = _simulation(netlist, len(given), spare, copies=2)
+    parts["values"][: netlist.inputs, : len(given)] = given.T
+    simulate(State(**parts))
+    words, numbers = parts["words"], np.arange(nodes, dtype=np.uint32)
     return State(
-        inputs=inputs, first_output=first_output, words=words, rng=rng, terms=TERMS,
-        real_prices=real_prices, prices=real_prices.astype(float),
-        gates=gates, readers=readers, values=values,
-        counts=np.ascontiguousarray(np.pad(counts, ((0, 0), (0, words - given.shape[1])))),
-        order=np.arange(nodes + 1, dtype=np.uint32), row_of=np.arange(nodes, dtype=np.uint32),
-        spare=np.roll(np.arange(nodes, dtype=np.uint32), -used),
-        smallest_gates=gates.copy(), smallest_order=np.arange(nodes, dtype=np.uint32),
-        cone=np.zeros(nodes, np.uint32), stack=np.zeros(nodes + 2, np.uint32), signals=np.zeros(nodes + 1, np.uint32),
-        keys=np.zeros(nodes, np.uint64), places=np.zeros(8 << nodes.bit_length(), np.uint32),
-        care=np.zeros(words, np.uint64), rows=np.zeros((2, words), np.uint64), outer_costs=np.zeros(2),
-        tally=record(nodes=first_output, spare=nodes - used, size=size, smallest=size, smallest_nodes=first_output, steps=0, improved=0, changes=0),
+        **parts,
+        rng=rng,
+        prices=np.zeros(ALL + 1),
+        first_output=first_output,
+        counts=np.pad(counts, ((0, words - len(counts)), (0, 0))).T.copy(),  # for each output
+        readers=np.bincount(parts["gates"][:used, 1:].ravel(), minlength=nodes),
+        order=numbers.copy(),  # the nodes in use, each after those that it reads
+        spare=np.roll(numbers, -used),
+        tally=record(nodes=first_output, spare=spare),
+        row_of=numbers.copy(),  # where a node's values are while the chosen one is inverted
+        care=np.zeros(words, np.uint64),
+        rows=np.zeros((2, words), np.uint64),
         move=record(node=0, sources=0, cone=0, outer=0, partner=0, adapting=0.0),
         best=record(cost=0.0, gate=0, a=0, b=0, outer=0, partner=0, inverted=0),
-        **P,
+        outer_costs=np.zeros(2),  # with the inner gate as it is, and inverted
+        keys=np.zeros(nodes, np.uint64),
+        places=np.zeros(8 << nodes.bit_length(), np.uint32),  # of keys, by their hash
+        **{name: np.zeros(nodes + 2, np.uint32) for name in ("cone", "stack", "signals")},
     )
 
 
-def netlist_of(bench, gates, order):
-    outputs = len(bench.counts)
-    order = np.append(order, bench.first_output + np.arange(outputs))
-    number = np.zeros(len(gates), np.int64)
-    number[order] = np.arange(len(order))
-    rows = gates[order[bench.inputs :]].astype(np.int64)
-    rows[:, 1:] = number[rows[:, 1:]]
-    return Netlist(bench.inputs, rows, outputs)
+def _netlist(bench: State) -> Netlist:
+    outputs = bench.first_output + np.arange(len(bench.counts))
+    order = np.append(bench.order[: bench.tally["nodes"]], outputs)
+    numbers = np.zeros(len(bench.gates), np.int64)
+    numbers[order] = np.arange(len(order))
+    gates = bench.gates[order[bench.inputs :]].astype(np.int64)
+    gates[:, 1:] = numbers[gates[:, 1:]]
+    return Netlist(bench.inputs, gates, len(outputs))
+
+
+class Annealer:
+    def __init__(self, problem: TruthTable) -> None:
+        self.problem, self.prices = problem, prices(problem.interface.functions)
+        self.given, self.wanted, self.care = problem.words  # shuffled, so the first are a sample
+        self.learnt = np.zeros(0, np.int64)
+
+    def _wrong_rows(self, netlist: Netlist) -> np.ndarray:
+        """A few rows on which the circuit is wrong, if there are any."""
+        block = min(len(self.given), max(8, 2**17 // len(netlist.gates)))
+        state = State(**_simulation(netlist, block))
+        for start in range(0, len(self.given), block):
+            given, wanted, care = (words[start : start + block].T for words in self.problem.words)
+            values = state.values[:, : given.shape[1]]
+            values[: netlist.inputs] = given
+            simulate(state)
+            wrong = np.bitwise_or.reduce((values[-netlist.outputs :] ^ wanted) & care)
+            if len(words := np.flatnonzero(wrong)[:LESSONS]):
+                return 64 * (start + words) + np.bitwise_count(wrong[words] ^ wrong[words] - 1) - 1
+        return np.zeros(0, np.int64)
+
+    def _sample(self, table: np.ndarray, words: int, rows: np.ndarray) -> np.ndarray:
+        bits = table[rows // 64] >> (rows % 64).astype(np.uint64)[:, None] & 1
+        return np.vstack([pack_bits(bits.astype(bool)), table[:words]])
+
+    def _bench(self, netlist: Netlist, words: int, rng: np.ndarray) -> State:
+        rows = self.learnt  # once, since another thread may add to them
+        given, care = (self._sample(table, words, rows) for table in (self.given, self.care))
+        return _bench(netlist, given, care, rng)
+
+    def compile(self, netlist: Netlist) -> None:
+        walk(self._bench(netlist, 1, seeded(0)), 0, 0.0)
+
+    def anneal(self, netlist: Netlist, seconds: float, seed: int, stop: threading.Event) -> Netlist:
+        """The smallest circuit that is met while cooling once."""
+        functions, gates, rng = self.problem.interface.functions, len(netlist.gates), seeded(seed)
+        words = min(max(SAMPLE, 8 * gates), MAX_BITS // gates) // 64
+        hot = np.clip(3.5 / gates**0.5, 0.1, 0.5)  # a large circuit has no time to wander
+        began, smallest, bench, steps = time.perf_counter(), netlist, None, 1
+        while (progress := (time.perf_counter() - began) / seconds) < 1 and not stop.is_set():
+            bench = bench or self._bench(netlist, words, rng)
+            # Cheap inverters open many more paths; only towards the end are they paid for in full.
+            weight = np.interp(progress, [0.6, 0.9], [DISCOUNT, 1])
+            bench.prices[:] = np.minimum(self.prices, 1 + (self.prices - 1) * weight)
+            before = time.perf_counter()
+            walk(bench, steps, float(hot * (1 - 0.8 * progress)))
+            brief = time.perf_counter() - before < min(SLICE, seconds / 100)
+            reached = _netlist(bench)
+            if words < len(self.given) and len(wrong := self._wrong_rows(reached)):
+                self.learnt, bench, steps = np.append(self.learnt, wrong), None, steps // 3 + 1
+            else:
+                netlist, steps = reached, steps * 3 // 2 + 1 if brief else steps
+                smallest = min(netlist, smallest, key=lambda each: each.price(functions))
+        return smallest

@@ -1,83 +1,38 @@
 """Circuits built straight from a truth table: correct, but not yet small.
 
-A function of n inputs is an integer of 2**n bits, a bit for each row. Its upper and lower halves
-are what is left of it when the first input is 1 and 0. A signal is 2 * node, plus 1 if inverted.
+A signal is 2 * node, plus 1 if it is inverted.
 """
 
-from collections.abc import Sequence
-from functools import cache
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial, reduce
 
 import numpy as np
 
-from cgplib.problems.circuits import TruthTable
+from cgplib.synthesis.columns import Column, reordered
 from cgplib.synthesis.netlist import ALL, WIRE, A, B, Netlist, with_inverted
 
 FALSE, TRUE = -2, -1  # signals that need no node
-Column = tuple[int, int]  # the rows where an output must be 1, and those where it must be 0
+MAX_PRODUCTS = 1500  # sharing their parts takes the square of this in time
 
 
 class TooLarge(Exception):
-    """The circuit has passed the limit on its gates."""
-
-
-def columns_of(problem: TruthTable) -> list[Column]:
-    numbers = np.zeros(len(problem.inputs), np.uint32)
-    for bits in problem.inputs.T:
-        numbers = numbers << 1 | bits
-
-    def rows(chosen: np.ndarray) -> int:
-        bits = np.zeros(2 ** problem.inputs.shape[1], bool)
-        bits[numbers[chosen]] = True
-        return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
-
-    pairs = zip(problem.outputs.T, problem.care.T, strict=True)
-    return [(rows(wanted & care), rows(~wanted & care)) for wanted, care in pairs]
-
-
-@cache
-def rows_with_zero(inputs: int) -> list[int]:
-    """For each input, the rows in which it is 0."""
-    if inputs == 0:
-        return []
-    half = 1 << inputs - 1
-    return [(1 << half) - 1, *(rows << half | rows for rows in rows_with_zero(inputs - 1))]
-
-
-def by_influence(columns: list[Column], inputs: int) -> list[int]:
-    """The inputs, first those that most often change an output. Like bits of two numbers meet."""
-
-    def influence(k: int) -> int:
-        step, zero = 1 << inputs - 1 - k, rows_with_zero(inputs)[k]
-        return sum(((on & off >> step | off & on >> step) & zero).bit_count() for on, off in columns)
-
-    return sorted(range(inputs), key=influence, reverse=True)
-
-
-def reordered(rows: int, order: Sequence[int]) -> int:
-    """The same function with its inputs in this order."""
-    now, zero, last = sorted(order), rows_with_zero(len(order)), len(order) - 1
-    for i, wanted in enumerate(order):
-        if (j := now.index(wanted)) != i:
-            step = (1 << last - i) - (1 << last - j)
-            differing = (rows ^ rows >> step) & (zero[i] ^ zero[i] & zero[j])
-            rows ^= differing | differing << step
-            now[i], now[j] = now[j], now[i]
-    return rows
+    """A construction has passed its limit."""
 
 
 class Builder:
-    """Takes each output apart, one input at a time, and builds no part twice."""
+    """Makes gates, but none twice and none for a constant."""
 
     def __init__(self, order: Sequence[int], most_gates: int) -> None:
         self.order, self.most_gates = order, most_gates
         self.nodes: dict[tuple[int, int, int], int] = {}
-        self.built: dict[tuple[int, int, int], tuple[int, int]] = {}
 
     def gate(self, gate: int, a: int, b: int) -> int:
-        for operand, signal in enumerate((a, b)):
-            gate = with_inverted(gate, operand) if signal & 1 else gate
         if len(self.nodes) > self.most_gates:
             raise TooLarge
+        for operand, signal in enumerate((a, b)):
+            gate = with_inverted(gate, operand) if signal & 1 else gate
         return 2 * self.nodes.setdefault((gate, a // 2, b // 2), len(self.order) + len(self.nodes))
 
     def both(self, a: int, b: int) -> int:
@@ -91,53 +46,120 @@ class Builder:
         a, b = sorted((a, b))
         return b ^ a & 1 if a < 0 else self.gate(A ^ B, a & ~1, b & ~1) ^ (a ^ b) & 1
 
-    def build(self, on: int, off: int, method: str, level: int = 0) -> tuple[int, int]:
+    def halves(self, level: int, *functions: int) -> tuple[int, ...]:
+        """This level's input, the rows in a half, and each function's lower and upper half."""
+        half = 1 << len(self.order) - level - 1
+        parts = (part for rows in functions for part in (rows & (1 << half) - 1, rows >> half))
+        return 2 * self.order[level], half, *parts
+
+    def everywhere(self, level: int) -> int:
+        return (1 << (1 << len(self.order) - level)) - 1
+
+
+def _diagram(builder: Builder, columns: Iterable[Column], davio: bool) -> list[int]:
+    """A decision diagram. Shannon's f is `f1 if x else f0`, and Davio's is `f0 ^ x & (f0 ^ f1)`."""
+    built: dict[tuple[int, int, int], tuple[int, int]] = {}
+
+    def build(level: int, on: int, off: int) -> tuple[int, int]:
         """A signal that is 1 on `on` and 0 on `off`, and all the rows on which it is 1."""
-        size = 1 << len(self.order) - level
         if not on or not off:
-            return (TRUE, (1 << size) - 1) if on else (FALSE, 0)
-        if method != "cover" and (opposite := self.built.get((level, off, on))):
-            return opposite[0] ^ 1, opposite[1] ^ (1 << size) - 1
-        if (level, on, off) not in self.built:
-            self.built[level, on, off] = self._expand(on, off, method, level)
-        return self.built[level, on, off]
+            return (TRUE, builder.everywhere(level)) if on else (FALSE, 0)
+        if opposite := built.get((level, off, on)):
+            return opposite[0] ^ 1, opposite[1] ^ builder.everywhere(level)
+        if (level, on, off) not in built:
+            built[level, on, off] = expand(level + 1, *builder.halves(level, on, off))
+        return built[level, on, off]
 
-    def _expand(self, on: int, off: int, method: str, level: int) -> tuple[int, int]:
-        x, half = 2 * self.order[level], 1 << len(self.order) - level - 1
-        lower = (1 << half) - 1
-        on0, off0, on1, off1 = on & lower, off & lower, on >> half, off >> half
-
-        def part(on: int, off: int) -> tuple[int, int]:
-            return self.build(on, off, method, level + 1)
-
+    def expand(
+        below: int, x: int, half: int, on0: int, on1: int, off0: int, off1: int
+    ) -> tuple[int, int]:
         if not (on0 & off1 or on1 & off0):  # x is not needed
-            signal, low = part(on0 | on1, off0 | off1)
+            signal, low = build(below, on0 | on1, off0 | off1)
             return signal, low << half | low
-        if method == "cover":
-            (a, low), (b, high) = part(on0 & off1, off0), part(on1 & off0, off1)
-            c, rest = part(on0 & ~low | on1 & ~high, off0 | off1)
-            signal = self.either(self.either(self.both(x ^ 1, a), self.both(x, b)), c)
-            return signal, (high | rest) << half | low | rest
-        a, low = part(on0, off0)
-        if method == "Davio":
-            b, change = part(on1 & ~low | off1 & low, on1 & low | off1 & ~low)
-            return self.differ(a, self.both(x, b)), (low ^ change) << half | low
-        b, high = part(on1, off1)
+        a, low = build(below, on0, off0)
+        if davio:
+            b, change = build(below, on1 & ~low | off1 & low, on1 & low | off1 & ~low)
+            return builder.differ(a, builder.both(x, b)), (low ^ change) << half | low
+        b, high = build(below, on1, off1)
         if a == b ^ 1:
-            signal = self.differ(x, a)
-        elif not low & ~high:
-            signal = self.either(a, self.both(x, b))
-        elif not high & ~low:
-            signal = self.either(b, self.both(x ^ 1, a))
-        else:
-            signal = self.either(self.both(x ^ 1, a), self.both(x, b))
-        return signal, high << half | low
+            return builder.differ(x, a), high << half | low
+        a = builder.both(x ^ 1, a) if low & ~high else a  # a half within the other needs no guard
+        b = builder.both(x, b) if high & ~low else b
+        return builder.either(a, b), high << half | low
+
+    return [build(0, on, off)[0] for on, off in columns]
+
+
+def _sum_of_products(builder: Builder, columns: Iterable[Column]) -> list[int]:
+    """Minato and Morreale's cover, in which no product or factor is needless."""
+
+    @cache
+    def cover(level: int, on: int, off: int) -> tuple[list[tuple[int, ...]], int]:
+        if not on or not off:
+            return ([()], builder.everywhere(level)) if on else ([], 0)
+        x, half, on0, on1, off0, off1 = builder.halves(level, on, off)
+        without_x, low = cover(level + 1, on0 & off1, off0)
+        with_x, high = cover(level + 1, on1 & off0, off1)
+        others, rest = cover(level + 1, on0 & ~low | on1 & ~high, off0 | off1)
+        products = [(x ^ 1, *p) for p in without_x] + [(x, *p) for p in with_x] + others
+        if len(products) > MAX_PRODUCTS:
+            raise TooLarge
+        return products, (high | rest) << half | low | rest
+
+    sums, signals = [], dict[tuple[int, ...], int]()
+    for on, off in columns:
+        sums.append(cover(0, on, off)[0])
+        signals |= dict.fromkeys(sums[-1], 0)
+        if len(signals) > MAX_PRODUCTS:
+            raise TooLarge
+    signals = dict(zip(signals, _joined(list(signals), builder.both, TRUE), strict=True))
+    return _joined([[signals[p] for p in each] for each in sums], builder.either, FALSE)
+
+
+def _product_of_sums(builder: Builder, columns: Iterable[Column]) -> list[int]:
+    return [signal ^ 1 for signal in _sum_of_products(builder, (c[::-1] for c in columns))]
+
+
+def _joined(groups: Sequence[Sequence[int]], join: Callable, empty: int) -> list[int]:
+    """Join each group's signals, always first the pair that the most groups hold."""
+    holders: dict[int, int] = defaultdict(int)  # of each signal, a bit for each group
+    for k, group in enumerate(groups):
+        for signal in group:
+            holders[signal] |= 1 << k
+    pairs: list[tuple[int, int, int]] = []
+
+    def note(a: int, others: Iterable[int]) -> None:
+        for b in others:
+            if a != b and (count := (holders[a] & holders[b]).bit_count()) > 1:
+                heapq.heappush(pairs, (-count, a, b))
+
+    for a in holders:
+        note(a, (b for b in holders if b < a))
+    while pairs:
+        count, a, b = heapq.heappop(pairs)
+        if (shared := holders[a] & holders[b]).bit_count() < -count:  # others took some since
+            note(a, [b])
+            continue
+        holders[a], holders[b] = holders[a] ^ shared, holders[b] ^ shared
+        holders[pair := join(a, b)] |= shared
+        note(pair, holders)
+    left = ([a for a, held in holders.items() if held >> k & 1] for k in range(len(groups)))
+    return [reduce(join, signals, empty) for signals in left]
+
+
+METHODS: dict[str, Callable[[Builder, Iterable[Column]], list[int]]] = {
+    "Shannon diagram": partial(_diagram, davio=False),
+    "sum of products": _sum_of_products,
+    "Davio diagram": partial(_diagram, davio=True),
+    "product of sums": _product_of_sums,
+}
 
 
 def construct(columns: list[Column], order: Sequence[int], method: str, most_gates: int) -> Netlist:
-    builder, outputs = Builder(order, most_gates), []
-    for on, off in columns:
-        signal, _ = builder.build(reordered(on, order), reordered(off, order), method)
-        signal = builder.gate(ALL * (signal & 1), 0, 0) if signal < 0 else signal
-        outputs.append((WIRE ^ ALL * (signal & 1), signal // 2, signal // 2))
+    """The circuit that a method gives when it takes the inputs in this order."""
+    builder = Builder(order, most_gates)
+    ordered = ((reordered(on, order), reordered(off, order)) for on, off in columns)
+    signals = METHODS[method](builder, ordered)
+    signals = [builder.gate(ALL * (s & 1), 0, 0) if s < 0 else s for s in signals]
+    outputs = [(WIRE ^ ALL * (s & 1), s // 2, s // 2) for s in signals]
     return Netlist(len(order), np.array([*builder.nodes, *outputs]), len(outputs))

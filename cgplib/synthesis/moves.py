@@ -21,6 +21,10 @@ from cgplib.synthesis.replacements import (
     word_of,
 )
 
+TWO_GATES = 0.9  # the share of steps that try two gates before one, if they can afford them
+PARTNERS = 2  # that such a step tries
+FAR = 0.4  # the share of partners that are taken from anywhere in the circuit
+
 
 @inline
 def _run_gate(bench: State, out: int, gate: int, a: int, b: int) -> None:
@@ -30,8 +34,8 @@ def _run_gate(bench: State, out: int, gate: int, a: int, b: int) -> None:
 
 
 @kernel
-def simulate(bench: State, count: int) -> None:
-    for node in range(bench.inputs, count):
+def simulate(bench: State) -> None:
+    for node in range(bench.inputs, len(bench.gates)):
         _run_gate(bench, node, bench.gates[node, 0], bench.gates[node, 1], bench.gates[node, 2])
 
 
@@ -107,7 +111,7 @@ def _aim(bench: State, partner: int) -> int:
 @inline
 def _partner(bench: State) -> int:
     """A node shortly before the chosen one, or else any that could settle some of its rows."""
-    if uniform(bench.rng) < bench.far:
+    if uniform(bench.rng) < FAR:
         _aim(bench, -1)
         count = covering(bench, below(bench.rng, 2))
         if count:
@@ -172,45 +176,33 @@ def _refresh(bench: State, node: int) -> None:
     _run_gate(bench, node, gate[0], gate[1], gate[2])
 
 
-@helper
-def _sweep(bench: State) -> None:
-    """Free the nodes that nothing reads, and keep the circuit if it is the smallest so far."""
-    tally, kept, size = bench.tally, 0, 0
+@inline
+def _free_unread(bench: State) -> None:
+    tally, kept = bench.tally, 0
     for node in bench.order[: tally.nodes]:
         if bench.readers[node]:
             bench.order[kept], kept = node, kept + 1
-            size += bench.real_prices[bench.gates[node, 0]]
         else:
             bench.spare[tally.spare] = node
             tally.spare += 1
-    for k in range(len(bench.counts)):
-        size += bench.real_prices[bench.gates[bench.first_output + k, 0]]
-    tally.nodes, tally.size = kept, size
-    if size < tally.smallest:
-        tally.smallest, tally.smallest_nodes, tally.improved = size, kept, tally.steps
-        for k in range(kept):
-            bench.smallest_order[k] = bench.order[k]
-        for node in range(len(bench.gates)):
-            for at in range(3):
-                bench.smallest_gates[node, at] = bench.gates[node, at]
+    tally.nodes = kept
 
 
 @kernel
-def anneal(bench: State, steps: int, temperature: float) -> None:
+def walk(bench: State, steps: int, temperature: float) -> None:
     """A step that adds a gate is allowed with probability exp(-1 / temperature)."""
     tally, move, best = bench.tally, bench.move, bench.best
     for _ in range(steps):
         if tally.nodes == bench.inputs:
             return
-        tally.steps += 1
         _find_care(bench, bench.inputs + below(bench.rng, tally.nodes - bench.inputs))
         old, cone, move.adapting = bench.gates[move.node], bench.cone[: move.cone], 0.0
         for node in cone:
             move.adapting += bench.prices[_adapted(bench, node)] - bench.prices[bench.gates[node, 0]]
         freed = bench.prices[old[0]] + add_readers(bench, old[1], old[2], -1)
         best.cost = allowed = freed + NOISE - temperature * log(uniform(bench.rng))
-        two = allowed > 2 and tally.spare > 1 and uniform(bench.rng) < bench.two
-        for _ in range(bench.partners if two else 0):
+        two = allowed > 2 and tally.spare > 1 and uniform(bench.rng) < TWO_GATES
+        for _ in range(PARTNERS if two else 0):
             _search(bench, _partner(bench))
         if best.cost == allowed:
             _search(bench, -1)
@@ -224,8 +216,7 @@ def anneal(bench: State, steps: int, temperature: float) -> None:
         for node in cone:
             bench.order[count], bench.row_of[node], count = node, node, count + 1
         if changed:
-            tally.changes += 1
             for node in bench.order[move.sources : count]:
                 _refresh(bench, node)
             tally.nodes += 1
-            _sweep(bench)
+            _free_unread(bench)

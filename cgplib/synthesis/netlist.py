@@ -3,7 +3,6 @@
 A gate is named by its truth table, four bits: `A & B` is AND, and `A ^ B ^ ALL` is XNOR.
 """
 
-from collections.abc import Sequence
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -12,7 +11,8 @@ import numpy as np
 
 from cgplib.engine import inline
 from cgplib.functions import Function
-from cgplib.program import Interface
+from cgplib.program import Interface, Program
+from cgplib.representations import CGP, Genotype
 
 A, B, ALL = 0b1100, 0b1010, 0b1111
 WIRE = A
@@ -39,6 +39,10 @@ def with_inverted(gate: int, operand: int) -> int:
     return (gate & mask) >> shift | (gate & ~mask) << shift
 
 
+def gate_of(function: Function, *operands: int) -> int:
+    return int(function.meaning(*map(np.uint64, operands))) & ALL
+
+
 @cache
 def recipes(functions: tuple[Function, ...]) -> dict[int, Recipe]:
     """A shortest way to each gate that the functions can make, by breadth-first search."""
@@ -49,12 +53,13 @@ def recipes(functions: tuple[Function, ...]) -> dict[int, Recipe]:
         shorter, ways = ways, {}
         for (made, steps), (k, function) in product(shorter.items(), usable):
             for operands in product(sorted(made), repeat=function.arity):
-                if (gate := function.meaning(*operands) & ALL) not in made:
+                if (gate := gate_of(function, *operands)) not in made:
                     way = ways.setdefault(made | {gate}, (*steps, (gate, k, operands)))
                     best.setdefault(gate, way)
     return best
 
 
+@cache
 def prices(functions: tuple[Function, ...]) -> np.ndarray:
     known = recipes(functions)
     return np.array([len(known[gate]) if gate in known else IMPOSSIBLE for gate in range(ALL + 1)])
@@ -74,21 +79,22 @@ def with_fixed_row(netlist: Netlist, bit: int) -> Netlist:
     return netlist._replace(gates=np.array(rows))
 
 
-def to_genes(netlist: Netlist, interface: Interface) -> Sequence[int]:
-    """CGP's genes, with each gate spelt out by its recipe. Equal instructions are shared."""
+def to_genotype(netlist: Netlist, interface: Interface) -> Genotype:
+    """Each gate spelt out by its recipe. Equal instructions, such as inverters, are shared."""
     known, slots = recipes(interface.functions), list(range(netlist.inputs))
-    instructions: dict[tuple[int, ...], int] = {}
+    nodes: dict[tuple[int, ...], int] = {}
     for gate, a, b in netlist.gates.tolist():
         made = {A: slots[a], B: slots[b]}
         for result, function, operands in known[gate]:
             links = [made[operands[k % len(operands)]] for k in range(interface.arity)]
-            next_slot = netlist.inputs + len(instructions)
-            made[result] = instructions.setdefault((function, *links), next_slot)
+            made[result] = nodes.setdefault((function, *links), netlist.inputs + len(nodes))
         slots.append(made[gate])
-    nodes = list(instructions) or [(0,) * (1 + interface.arity)]  # CGP needs one, if inactive
-    return [gene for node in nodes for gene in node] + slots[-netlist.outputs :]
+    rows = list(nodes) or [(0,) * (1 + interface.arity)]  # CGP needs a node, if an inactive one
+    return CGP(nodes=len(rows)).genotype(interface, np.append(rows, slots[-netlist.outputs :]))
 
 
-def from_steps(steps: Sequence, inputs: int, outputs: Sequence[int]) -> Netlist:
-    rows = [(f.meaning(*(A, B)[: f.arity]) & ALL, reads[0], reads[-1]) for _, f, reads in steps]
-    return Netlist(inputs, np.array(rows + [(WIRE, k, k) for k in outputs]), len(outputs))
+def from_program(program: Program) -> Netlist:
+    """A pruned program of gates with one or two inputs."""
+    rows = [(gate_of(f, *(A, B)[: f.arity]), *(reads * 2)[:2]) for _, f, reads in program.steps()]
+    outputs = [(WIRE, slot, slot) for slot in program.outputs]
+    return Netlist(len(program.interface.inputs), np.array(rows + outputs), len(outputs))

@@ -12,6 +12,7 @@ from cgplib.engine.random import below, scramble, uniform
 from cgplib.synthesis.netlist import ALL, WIRE, A, B
 
 NOISE = 0.05  # of a gate's price: it breaks ties at random
+TRIES = 8  # signals for which every second operand of an AND is tried
 
 
 @helper
@@ -93,7 +94,7 @@ def offer_ands(bench: State, value: int) -> None:
     while start < bench.words and others[start] == 0:
         start += 1
     count = covering(bench, value) if start < bench.words else 0
-    offset, tries, opposite = below(bench.rng, count), bench.tries, ALL * (1 - value)
+    offset, tries, opposite = below(bench.rng, count), TRIES, ALL * (1 - value)
     for k in range(offset - count, offset):
         a = bench.signals[k + count * (k < 0)]
         # One of a pair must be 0 on the first of the other rows.
@@ -122,7 +123,7 @@ def offer_xors(bench: State) -> None:
     zeros, ones, seen = np.uint64(0), np.uint64(0), 0
     for word in range(bench.words):
         care = rows[0, word] | rows[1, word]
-        if care and seen < bench.keyrows:
+        if care and seen < 64:
             for k, node in enumerate(sources):
                 keys[k] = _folded(keys[k] if seen else np.uint64(0), bench.values[node, word] & care)
             zeros, ones = _folded(zeros, rows[0, word]), _folded(ones, rows[1, word])

@@ -9,15 +9,17 @@ from typing import Any
 
 from cgplib import checks
 from cgplib.display import to_dot, to_svg
+from cgplib.io.blif import to_blif
 from cgplib.io.formulas import to_formula, to_latex
 from cgplib.io.python import to_python
 from cgplib.io.saved import to_json
 from cgplib.io.straight_line import as_program
 from cgplib.io.verilog import to_verilog
+from cgplib.problems.circuits import TruthTable
 from cgplib.search.run import Run
 from cgplib.writing import write_whole
 
-EXTENSIONS = (".py", ".v", ".tex", ".txt", ".dot", ".svg", ".json")
+EXTENSIONS = (".py", ".v", ".blif", ".tex", ".txt", ".dot", ".svg", ".json")
 
 
 def check_destination(path: Path) -> None:
@@ -30,11 +32,19 @@ def export(program: Any, path: str | Path, notes: Iterable[str] = ()) -> None:
     """Write a program, run or fitted estimator. `notes` become comments in the text formats."""
     path, thing, program = Path(path), program, as_program(program)
     check_destination(path)
+    wrong = isinstance(thing, Run) and isinstance(thing.problem, TruthTable) and not thing.solved
+    if wrong and path.suffix.lower() not in (".json", ".dot", ".svg"):
+        raise ValueError(
+            f"this circuit gets {thing.error:,.0f} output bits wrong; synthesize gives a correct "
+            "one, and export(run.program, ...) writes this one all the same"
+        )
     match path.suffix.lower():
         case ".py":
             text = to_python(program, notes)
         case ".v":
             text = to_verilog(program, notes, name=path.stem)
+        case ".blif":
+            text = to_blif(program, notes, name=path.stem)
         case ".tex":
             text = to_latex(program, notes)
         case ".txt":

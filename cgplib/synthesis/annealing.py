@@ -9,6 +9,7 @@ import time
 
 import numpy as np
 
+from cgplib.accelerators.small_tables import MAX_WORDS
 from cgplib.engine import State, record
 from cgplib.engine.random import seeded
 from cgplib.engine.spans import aligned
@@ -30,15 +31,18 @@ _TERMS = ~np.uint64(0) * np.array(
 
 
 def _simulation(netlist: Netlist, words: int, spare: int = 0, copies: int = 1) -> dict:
+    """What `simulate` needs: the gates, and a row of values for each."""
     wires = np.array([(WIRE, k, k) for k in range(netlist.inputs)])
     gates = np.vstack([wires, netlist.gates, np.zeros((spare, 3))]).astype(np.uint32)
-    words = -(-words // 4) * 4
+    words += -words % MAX_WORDS
     width = words + 8 * (words > 8)  # rows a power of two apart would crowd each other in the cache
     values = aligned(copies * len(gates), width, np.uint64)
-    return dict(inputs=netlist.inputs, gates=gates, words=words, values=values, terms=_TERMS)
+    sizes = {"inputs": netlist.inputs, "words": words}
+    return sizes | {"gates": gates, "values": values, "terms": _TERMS}
 
 
 def _bench(netlist: Netlist, given: np.ndarray, counts: np.ndarray, rng: np.ndarray) -> State:
+    """Room to work on a circuit. For some rows, `given` has the inputs and `counts` the care."""
     used, spare = netlist.inputs + len(netlist.gates), len(netlist.gates) // 4 + 32
     nodes, first_output = used + spare, used - netlist.outputs
     parts = _simulation(netlist, len(given), spare, copies=2)
@@ -80,8 +84,8 @@ def _netlist(bench: State) -> Netlist:
 class Annealer:
     def __init__(self, problem: TruthTable) -> None:
         self.problem, self.prices = problem, prices(problem.interface.functions)
-        self.given, self.wanted, self.care = problem.words  # shuffled, so the first are a sample
-        self.learnt = np.zeros(0, np.int64)
+        self.given, _, self.care = problem.words  # shuffled, so the first words are a sample
+        self.learnt = np.zeros(0, np.int64)  # rows that have shown a mistake
 
     def _wrong_rows(self, netlist: Netlist) -> np.ndarray:
         """A few rows on which the circuit is wrong, if there are any."""
@@ -94,20 +98,22 @@ class Annealer:
             simulate(state)
             wrong = np.bitwise_or.reduce((values[-netlist.outputs :] ^ wanted) & care)
             if len(words := np.flatnonzero(wrong)[:LESSONS]):
-                return 64 * (start + words) + np.bitwise_count(wrong[words] ^ wrong[words] - 1) - 1
+                lowest_bits = np.bitwise_count(~wrong[words] & wrong[words] - 1)
+                return 64 * (start + words) + lowest_bits
         return np.zeros(0, np.int64)
 
-    def _sample(self, table: np.ndarray, words: int, rows: np.ndarray) -> np.ndarray:
-        bits = table[rows // 64] >> (rows % 64).astype(np.uint64)[:, None] & 1
-        return np.vstack([pack_bits(bits.astype(bool)), table[:words]])
+    def _sample_bench(self, netlist: Netlist, words: int, rng: np.ndarray) -> State:
+        word, bit = np.divmod(self.learnt, 64)
 
-    def _bench(self, netlist: Netlist, words: int, rng: np.ndarray) -> State:
-        rows = self.learnt  # once, since another thread may add to them
-        given, care = (self._sample(table, words, rows) for table in (self.given, self.care))
-        return _bench(netlist, given, care, rng)
+        def sample(table: np.ndarray) -> np.ndarray:
+            learnt = table[word] >> bit.astype(np.uint64)[:, None] & 1
+            return np.vstack([pack_bits(learnt.astype(bool)), table[:words]])
+
+        return _bench(netlist, sample(self.given), sample(self.care), rng)
 
     def compile(self, netlist: Netlist) -> None:
-        walk(self._bench(netlist, 1, seeded(0)), 0, 0.0)
+        """Beforehand, so that no cooling loses its time to it."""
+        walk(self._sample_bench(netlist, 1, seeded(0)), 0, 0.0)
 
     def anneal(self, netlist: Netlist, seconds: float, seed: int, stop: threading.Event) -> Netlist:
         """The smallest circuit that is met while cooling once."""
@@ -116,7 +122,7 @@ class Annealer:
         hot = np.clip(3.5 / gates**0.5, 0.1, 0.5)  # a large circuit has no time to wander
         began, smallest, bench, steps = time.perf_counter(), netlist, None, 1
         while (progress := (time.perf_counter() - began) / seconds) < 1 and not stop.is_set():
-            bench = bench or self._bench(netlist, words, rng)
+            bench = bench or self._sample_bench(netlist, words, rng)
             # Cheap inverters open many more paths; only towards the end are they paid for in full.
             weight = np.interp(progress, [0.6, 0.9], [DISCOUNT, 1])
             bench.prices[:] = np.minimum(self.prices, 1 + (self.prices - 1) * weight)
@@ -127,6 +133,6 @@ class Annealer:
             if words < len(self.given) and len(wrong := self._wrong_rows(reached)):
                 self.learnt, bench, steps = np.append(self.learnt, wrong), None, steps // 3 + 1
             else:
-                netlist, steps = reached, steps * 3 // 2 + 1 if brief else steps
+                netlist, steps = reached, min(steps * 3 // 2 + 1, 10**6) if brief else steps
                 smallest = min(netlist, smallest, key=lambda each: each.price(functions))
         return smallest

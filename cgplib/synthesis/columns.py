@@ -42,7 +42,9 @@ def by_influence(columns: list[Column], inputs: int) -> list[int]:
 
     def influence(k: int) -> int:
         step, zero = 1 << inputs - 1 - k, rows_with_zero(inputs)[k]
-        return sum(((on & off >> step | off & on >> step) & zero).bit_count() for on, off in columns)
+        return sum(
+            ((on & off >> step | off & on >> step) & zero).bit_count() for on, off in columns
+        )
 
     return sorted(range(inputs), key=influence, reverse=True)
 
@@ -73,9 +75,14 @@ def within_reach(problem: TruthTable, columns: list[Column]) -> list[Column]:
         if monotone and not on & off:
             for k, zero in enumerate(rows_with_zero(inputs)):
                 on |= (on & zero) << (1 << inputs - 1 - k)
-            off, fault = off | on ^ (1 << 2**inputs) - 1, "never turn an output off as an input turns on"
+            off, fault = (
+                off | on ^ (1 << 2**inputs) - 1,
+                "never turn an output off as an input turns on",
+            )
         if on & off:
             gates = ", ".join(map(str, functions))
-            raise ValueError(f"circuits of {gates} {fault}, so none gives {name!r}; add not or nand")
+            raise ValueError(
+                f"circuits of {gates} {fault}, so none gives {name!r}; add not or nand"
+            )
         settled.append((on, off))
     return settled

@@ -4,6 +4,7 @@ A signal is 2 * node, plus 1 if it is inverted.
 """
 
 import heapq
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial, reduce
@@ -14,23 +15,26 @@ from cgplib.synthesis.columns import Column, reordered
 from cgplib.synthesis.netlist import ALL, WIRE, A, B, Netlist, with_inverted
 
 FALSE, TRUE = -2, -1  # signals that need no node
-MAX_PRODUCTS = 1500  # sharing their parts takes the square of this in time
+MAX_PRODUCTS = 1000  # sharing their parts takes the square of this in time
 
 
 class TooLarge(Exception):
-    """A construction has passed its limit."""
+    """A construction has passed a limit on its size or time."""
 
 
 class Builder:
     """Makes gates, but none twice and none for a constant."""
 
-    def __init__(self, order: Sequence[int], most_gates: int) -> None:
-        self.order, self.most_gates = order, most_gates
+    def __init__(self, order: Sequence[int], most_gates: int, deadline: float) -> None:
+        self.order, self.most_gates, self.deadline = order, most_gates, deadline
         self.nodes: dict[tuple[int, int, int], int] = {}
 
-    def gate(self, gate: int, a: int, b: int) -> int:
-        if len(self.nodes) > self.most_gates:
+    def check_limits(self) -> None:
+        if len(self.nodes) > self.most_gates or time.perf_counter() > self.deadline:
             raise TooLarge
+
+    def gate(self, gate: int, a: int, b: int) -> int:
+        self.check_limits()
         for operand, signal in enumerate((a, b)):
             gate = with_inverted(gate, operand) if signal & 1 else gate
         return 2 * self.nodes.setdefault((gate, a // 2, b // 2), len(self.order) + len(self.nodes))
@@ -48,6 +52,7 @@ class Builder:
 
     def halves(self, level: int, *functions: int) -> tuple[int, ...]:
         """This level's input, the rows in a half, and each function's lower and upper half."""
+        self.check_limits()
         half = 1 << len(self.order) - level - 1
         parts = (part for rows in functions for part in (rows & (1 << half) - 1, rows >> half))
         return 2 * self.order[level], half, *parts
@@ -110,7 +115,7 @@ def _sum_of_products(builder: Builder, columns: Iterable[Column]) -> list[int]:
     for on, off in columns:
         sums.append(cover(0, on, off)[0])
         signals |= dict.fromkeys(sums[-1], 0)
-        if len(signals) > MAX_PRODUCTS:
+        if max(len(signals), len(sums)) > MAX_PRODUCTS:
             raise TooLarge
     signals = dict(zip(signals, _joined(list(signals), builder.both, TRUE), strict=True))
     return _joined([[signals[p] for p in each] for each in sums], builder.either, FALSE)
@@ -135,7 +140,7 @@ def _joined(groups: Sequence[Sequence[int]], join: Callable, empty: int) -> list
 
     for a in holders:
         note(a, (b for b in holders if b < a))
-    while pairs:
+    while pairs and len(holders) < 3 * MAX_PRODUCTS:
         count, a, b = heapq.heappop(pairs)
         if (shared := holders[a] & holders[b]).bit_count() < -count:  # others took some since
             note(a, [b])
@@ -155,9 +160,9 @@ METHODS: dict[str, Callable[[Builder, Iterable[Column]], list[int]]] = {
 }
 
 
-def construct(columns: list[Column], order: Sequence[int], method: str, most_gates: int) -> Netlist:
-    """The circuit that a method gives when it takes the inputs in this order."""
-    builder = Builder(order, most_gates)
+def construct(columns: list[Column], method: str, builder: Builder) -> Netlist:
+    """The circuit that a method gives when it takes the inputs in the builder's order."""
+    order = builder.order
     ordered = ((reordered(on, order), reordered(off, order)) for on, off in columns)
     signals = METHODS[method](builder, ordered)
     signals = [builder.gate(ALL * (s & 1), 0, 0) if s < 0 else s for s in signals]

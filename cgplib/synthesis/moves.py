@@ -1,7 +1,8 @@
 """One step of shrinking: take a gate out, and make its signal in another way.
 
 The new signal need agree with the old only on rows where some output would notice, so every step
-leaves the circuit correct. It is one new gate, or an inner one that an outer one joins to a partner.
+leaves the circuit correct. It comes from an inner gate and an outer one, which also reads a
+partner. Without a partner the outer gate is a wire or an inverter.
 """
 
 import numpy as np
@@ -131,6 +132,7 @@ def _outer_costs(bench: State, outer: int, inverted: int) -> tuple[float, float]
 
 @helper
 def _search(bench: State, partner: int) -> None:
+    """Offer each inner gate that would do beside this partner, or alone if that is -1."""
     move = bench.move
     move.outer, move.partner = _aim(bench, partner), partner
     cost = add_reader(bench, partner, 1) if partner >= 0 else 0.0
@@ -188,35 +190,42 @@ def _free_unread(bench: State) -> None:
     tally.nodes = kept
 
 
+@helper
+def _choose(bench: State, temperature: float) -> bool:
+    """Take the chosen gate out, and look for a replacement that the temperature allows."""
+    move, best, old = bench.move, bench.best, bench.gates[bench.move.node]
+    move.adapting = 0.0
+    for node in bench.cone[: move.cone]:
+        move.adapting += bench.prices[_adapted(bench, node)] - bench.prices[bench.gates[node, 0]]
+    freed = bench.prices[old[0]] + add_readers(bench, old[1], old[2], -1)
+    best.cost = allowed = freed + NOISE - temperature * log(uniform(bench.rng))
+    if allowed > 2 and bench.tally.spare > 1 and uniform(bench.rng) < TWO_GATES:
+        for _ in range(PARTNERS):
+            _search(bench, _partner(bench))
+    if best.cost == allowed:
+        _search(bench, -1)
+    return best.cost < allowed and bench.tally.spare > 0
+
+
 @kernel
 def walk(bench: State, steps: int, temperature: float) -> None:
-    """A step that adds a gate is allowed with probability exp(-1 / temperature)."""
-    tally, move, best = bench.tally, bench.move, bench.best
+    """A step may add a gate with probability exp(-1 / temperature)."""
+    tally, move = bench.tally, bench.move
     for _ in range(steps):
         if tally.nodes == bench.inputs:
             return
         _find_care(bench, bench.inputs + below(bench.rng, tally.nodes - bench.inputs))
-        old, cone, move.adapting = bench.gates[move.node], bench.cone[: move.cone], 0.0
-        for node in cone:
-            move.adapting += bench.prices[_adapted(bench, node)] - bench.prices[bench.gates[node, 0]]
-        freed = bench.prices[old[0]] + add_readers(bench, old[1], old[2], -1)
-        best.cost = allowed = freed + NOISE - temperature * log(uniform(bench.rng))
-        two = allowed > 2 and tally.spare > 1 and uniform(bench.rng) < TWO_GATES
-        for _ in range(PARTNERS if two else 0):
-            _search(bench, _partner(bench))
-        if best.cost == allowed:
-            _search(bench, -1)
-        count, changed = move.sources, best.cost < allowed
+        changed, count = _choose(bench, temperature), move.sources
         if changed:
-            tally.spare -= 1
+            tally.spare, tally.nodes = tally.spare - 1, tally.nodes + 1
             bench.order[count], count = bench.spare[tally.spare], count + 1
             _install(bench, bench.spare[tally.spare])
-        add_readers(bench, old[1], old[2], 1)
+        add_readers(bench, bench.gates[move.node, 1], bench.gates[move.node, 2], 1)
+        # The node and its cone go back behind the sources, which keeps `order` a working order.
         bench.order[count], bench.row_of[move.node], count = move.node, move.node, count + 1
-        for node in cone:
+        for node in bench.cone[: move.cone]:
             bench.order[count], bench.row_of[node], count = node, node, count + 1
         if changed:
             for node in bench.order[move.sources : count]:
                 _refresh(bench, node)
-            tally.nodes += 1
             _free_unread(bench)

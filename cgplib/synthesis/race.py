@@ -1,13 +1,14 @@
 """Builds correct circuits in several ways, and gives the most time to those that shrink best."""
 
+import math
 import secrets
 import threading
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from itertools import cycle, islice, product
+from itertools import cycle, repeat
 
 import numpy as np
 
@@ -23,8 +24,15 @@ from cgplib.search.evolve import evolve
 from cgplib.search.run import Run
 from cgplib.synthesis.annealing import Annealer
 from cgplib.synthesis.columns import by_influence, columns_of, within_reach
-from cgplib.synthesis.constructions import METHODS, TooLarge, construct
-from cgplib.synthesis.netlist import IMPOSSIBLE, Netlist, from_program, to_genotype, with_fixed_row
+from cgplib.synthesis.constructions import METHODS, Builder, TooLarge, construct
+from cgplib.synthesis.netlist import (
+    IMPOSSIBLE,
+    Netlist,
+    from_program,
+    prices,
+    to_genotype,
+    with_fixed_row,
+)
 
 SECONDS = 10.0
 MAX_GATES = 200_000
@@ -32,14 +40,14 @@ MAX_WORK = 2**36  # gates times rows, which is what checking a circuit costs
 SCRATCH, SCRATCH_ROWS = "search from scratch", 2**16
 BUILDING, SEARCHING = 0.25, 0.1  # the most that each takes of the time
 ROUNDS = ((9, 0.2), (3, 0.2), (2, 0.25), (1, 1.0))  # circuits, and their share of the time left
-AMPLE = 2e-4  # seconds to cool a circuit, for each pair of its gates
+AMPLE = 2e-5  # of the time, for each pair of gates: a small circuit needs no more to cool
 
 
 @dataclass(frozen=True, repr=False)
 class Synthesis:
     """A circuit that is right on every row, and how it came about."""
 
-    run: Run  # for `save`, `shrink` and whatever else takes a solved run
+    run: Run  # a solved one, with a CGP genotype
     winner: str
     gates: dict[str, tuple[int, int]]  # of each entrant, at first and at last; the winner leads
     interrupted: bool
@@ -62,12 +70,13 @@ def synthesize(
 ) -> Synthesis:
     """A correct circuit, as small as the time allows, of the problem's gates or of `functions`.
 
-    Ctrl-C keeps the smallest so far. The clock steers the search, so a seed does not fix the result.
+    Ctrl-C keeps the smallest so far. The clock steers the search, so no seed fixes the result.
     """
     if not isinstance(problem, TruthTable):
         raise TypeError(f"synthesize takes a truth table, not {problem!r}")
     checks.whole_number("a truth table's inputs", len(problem.interface.inputs), 1, MAX_INPUTS)
-    checks.number("max_seconds", max_seconds)
+    if max_seconds in (None, math.inf):
+        raise ValueError(f"max_seconds must be a finite number, not {max_seconds}")
     seed = secrets.randbits(48) if seed is None else seed
     workers = min(cores(), 4) if workers is None else workers
     checks.whole_number("seed", seed, 0)
@@ -80,6 +89,7 @@ def synthesize(
         with race.budget:
             race.build()
             race.search_from_scratch()
+            race.refuse_if_empty()
             race.shrink(workers)
     except KeyboardInterrupt:
         if not race.first:
@@ -89,37 +99,41 @@ def synthesize(
 
 
 class Race:
+    """The entrants, each under the name of the method that made it."""
+
     def __init__(self, problem: TruthTable, budget: Budget, seed: int) -> None:
         self.problem, self.budget, self.seed = problem, budget, seed
-        self.first: dict[str, Netlist | Genotype] = {}
-        self.now: dict[str, Netlist] = {}  # those that can be shrunk
-        self.refusal, self.began = "", time.process_time()
+        self.most_gates = min(MAX_GATES, MAX_WORK // len(problem.inputs))
+        self.began = time.process_time()
+        self.first: dict[str, int] = {}  # their gates on entering
+        self.netlists: dict[str, Netlist] = {}
+        self.evolved: Genotype | None = None  # from scratch, with gates that no netlist can hold
 
     def price(self, netlist: Netlist) -> int:
         return netlist.price(self.problem.interface.functions)
 
+    def ranking(self) -> list[str]:
+        return sorted(self.netlists, key=lambda name: self.price(self.netlists[name]))
+
+    def enter(self, name: str, netlist: Netlist) -> None:
+        if self.price(netlist) >= IMPOSSIBLE:
+            netlist = min((with_fixed_row(netlist, bit) for bit in (0, 1)), key=self.price)
+        if self.price(netlist) < IMPOSSIBLE:
+            self.netlists[name], self.first[name] = netlist, self.price(netlist)
+
     def build(self) -> None:
         """One circuit however long it takes, and more while there is time."""
+        deadline = time.perf_counter() + BUILDING * self.budget.seconds
         columns = within_reach(self.problem, columns_of(self.problem))
         order = by_influence(columns, len(self.problem.interface.inputs))
-        most = min(MAX_GATES, MAX_WORK // len(self.problem.inputs))
-        self.refusal = f"this table needs over {most:,} gates, the limit for its size"
-        for step, method in product((1, -1), METHODS):
-            if self.first and self.budget.seconds_left < (1 - BUILDING) * self.budget.seconds:
-                return
-            if step == -1 and "diagram" not in method:
-                continue  # the order makes little difference to them
+        plans = [(method, method, order) for method in METHODS]
+        plans += [(f"reversed {m}", m, order[::-1]) for m in METHODS if "diagram" in m]
+        for name, method, inputs in plans:
+            rival = min(self.first.values(), default=MAX_GATES)
+            most = min(self.most_gates, 1000 + 5 * rival)  # a larger one would not catch up
             with suppress(TooLarge):
-                netlist = construct(columns, order[::step], method, most)
-                if self.price(netlist) >= IMPOSSIBLE:
-                    netlist = min((with_fixed_row(netlist, bit) for bit in (0, 1)), key=self.price)
-                if self.price(netlist) >= IMPOSSIBLE:
-                    gates = ", ".join(map(str, self.problem.interface.functions))
-                    self.refusal = f"found no circuit of {gates}, which cannot make every table; add nand"
-                    continue
-                name = method + " in reverse" * (step == -1)
-                self.first[name] = self.now[name] = netlist
-                most = min(most, 5 * len(netlist.gates) + 1000)  # a larger one would not catch up
+                builder = Builder(inputs, most, deadline if self.first else math.inf)
+                self.enter(name, construct(columns, method, builder))
 
     def search_from_scratch(self) -> None:
         seconds = min(SEARCHING * self.budget.seconds, self.budget.seconds_left)
@@ -128,50 +142,54 @@ class Race:
             if run.stop_reason == "interrupted":
                 raise KeyboardInterrupt
             if run.solved and self.problem.interface.arity > 2:
-                self.first[SCRATCH] = run.genotype
+                self.evolved, self.first[SCRATCH] = run.genotype, run.program.size
             elif run.solved:
-                self.first[SCRATCH] = self.now[SCRATCH] = from_program(run.program.pruned())
+                self.enter(SCRATCH, from_program(run.program.pruned()))
+
+    def refuse_if_empty(self) -> None:
+        functions = self.problem.interface.functions
+        cause = f"within {self.most_gates:,} gates, the limit for a table of this size"
+        if prices(functions).max() == IMPOSSIBLE:
+            cause = f"of {', '.join(map(str, functions))}, which cannot make every table; add nand"
         if not self.first:
-            raise ValueError(self.refusal)
+            raise ValueError(f"found no circuit {cause}")
 
     def shrink(self, workers: int) -> None:
         """Play the rounds, and again for as long as that saves a gate and there is time."""
-        if not self.now or self.budget.seconds_left <= 0:
+        if not self.netlists or self.budget.seconds_left <= 0:
             return
-        annealer, stop = Annealer(self.problem), threading.Event()
-        annealer.compile(min(self.now.values(), key=self.price))
-        rng, lock = np.random.default_rng(self.seed), threading.Lock()
+        annealer, rng = Annealer(self.problem), np.random.default_rng(self.seed)
+        annealer.compile(self.netlists[self.ranking()[0]])
+        stop, lock, before = threading.Event(), threading.Lock(), math.inf
 
         def cool(name: str, seconds: float, seed: int) -> None:
-            netlist = annealer.anneal(self.now[name], seconds, seed, stop)
+            netlist = annealer.anneal(self.netlists[name], seconds, seed, stop)
             with lock:
-                self.now[name] = min(netlist, self.now[name], key=self.price)
+                self.netlists[name] = min(netlist, self.netlists[name], key=self.price)
 
-        with ThreadPoolExecutor(workers) as pool:
-            try:
-                before = IMPOSSIBLE
-                while before > (before := min(map(self.price, self.now.values()))):
-                    for count, share in ROUNDS:
-                        names = sorted(self.now, key=lambda name: self.price(self.now[name]))[:count]
-                        turns, gates = -(-len(names) // workers), len(self.now[names[0]].gates)
-                        seconds = min(share * self.budget.seconds_left / turns, AMPLE * (gates + 5) ** 2)
-                        if seconds <= 0:
-                            return
-                        jobs = islice(cycle(names), turns * workers)
-                        for job in [pool.submit(cool, name, seconds, rng.integers(2**32)) for name in jobs]:
-                            job.result()
-            finally:
-                stop.set()
+        with ThreadPoolExecutor(workers) as pool, ExitStack() as on_leaving:
+            on_leaving.callback(stop.set)  # so that Ctrl-C does not wait for the round to end
+            while (fewest := min(map(self.price, self.netlists.values()))) < before:
+                before = fewest
+                for count, share in ROUNDS:
+                    names = self.ranking()[:count]
+                    turns = math.ceil(len(names) / workers)
+                    ample = AMPLE * (len(self.netlists[names[0]].gates) + 5) ** 2
+                    left = self.budget.seconds_left
+                    if left <= 0:
+                        return
+                    seconds = min(share * left / turns, ample * self.budget.seconds)
+                    seeds = rng.integers(2**32, size=turns * workers)  # no worker stays idle
+                    list(pool.map(cool, cycle(names), repeat(seconds), seeds))
 
     def result(self, interrupted: bool) -> Synthesis:
-        def genotype(entrant: Netlist | Genotype) -> Genotype:
-            interface = self.problem.interface
-            return to_genotype(entrant, interface) if isinstance(entrant, Netlist) else entrant
-
-        last = {name: genotype(entrant) for name, entrant in (self.first | self.now).items()}
-        sizes = {name: (genotype(self.first[name]).program.size, last[name].program.size) for name in last}
-        winner = min(sizes, key=lambda name: sizes[name][1])
-        check(self.problem, last[winner].program)
+        last = self.first | {name: self.price(netlist) for name, netlist in self.netlists.items()}
+        winner, *others = sorted(last, key=last.__getitem__)
+        netlist = self.netlists.get(winner)
+        genotype = to_genotype(netlist, self.problem.interface) if netlist else self.evolved
+        assert genotype is not None
+        check(self.problem, genotype.program)
+        last[winner] = genotype.program.size
         run = Run(
             problem=self.problem,
             search=default_settings(self.problem, None, None)[1],
@@ -183,11 +201,12 @@ class Race:
             stop_reason="solved",
             seconds=time.process_time() - self.began,
             history=np.zeros((1, 2)),
-            genotype=last[winner],
+            genotype=genotype,
             population=(),
             random_state=0,
         )
-        return Synthesis(run, winner, dict(sorted(sizes.items(), key=lambda item: item[1][1])), interrupted)
+        gates = {name: (self.first[name], last[name]) for name in (winner, *others)}
+        return Synthesis(run, winner, gates, interrupted)
 
 
 def check(problem: TruthTable, program: Program) -> None:

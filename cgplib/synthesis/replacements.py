@@ -123,9 +123,11 @@ def offer_xors(bench: State) -> None:
     zeros, ones, seen = np.uint64(0), np.uint64(0), 0
     for word in range(bench.words):
         care = rows[0, word] | rows[1, word]
-        if care and seen < 64:
+        if care and seen < 64:  # rows enough to tell signals apart
             for k, node in enumerate(sources):
-                keys[k] = _folded(keys[k] if seen else np.uint64(0), bench.values[node, word] & care)
+                keys[k] = _folded(
+                    keys[k] if seen else np.uint64(0), bench.values[node, word] & care
+                )
             zeros, ones = _folded(zeros, rows[0, word]), _folded(ones, rows[1, word])
             seen += count_ones(care)
     either, last = zeros ^ ones, np.uint64(len(bench.places) - 1)

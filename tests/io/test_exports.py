@@ -216,7 +216,7 @@ def test_a_chain_that_reads_each_node_twice_stays_linear(by_hand, tmp_path, kind
     short, long = (
         by_hand(functions, [[0, k, k] for k in range(n)], [n], kind=kind) for n in (30, 300)
     )
-    for extension in set(EXTENSIONS) - ({".v"} if kind == "real" else set()):
+    for extension in set(EXTENSIONS) - ({".v", ".blif"} if kind == "real" else set()):
         paths = tmp_path / f"short{extension}", tmp_path / f"long{extension}"
         cgp.export(short, paths[0])
         cgp.export(long, paths[1])

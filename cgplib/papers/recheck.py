@@ -23,6 +23,7 @@ from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import COLUMNS, cores
 from cgplib.experiments.saved import to_record
 from cgplib.papers import folders
+from cgplib.papers.recording import OPTIONS
 from cgplib.papers.replication.confirmatory.records import FOLDER
 from cgplib.papers.replication.confirmatory.running import check_sample
 from cgplib.papers.replication.setups import SECTIONS
@@ -30,7 +31,6 @@ from cgplib.papers.results import OUTCOME, Results
 from cgplib.problems import Problem
 
 EVALUATIONS = 10_000
-OPTIONS = ("representation", "search", "max_evaluations", "max_generations")
 
 
 @cache

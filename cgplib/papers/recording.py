@@ -22,6 +22,7 @@ from cgplib.papers.parameters import (
 from cgplib.papers.presenting import Presenter
 from cgplib.papers.results import OUTCOME, Name, Results, digest, file_name, slug
 
+OPTIONS = ("representation", "search", "max_evaluations", "max_generations")
 COMPARED = ["test_error", "size", "improvements"]  # What a Comparison needs beyond the outcome.
 
 
@@ -69,7 +70,10 @@ class Recorder(Presenter):
             name = tuple(part.item() if isinstance(part, np.generic) else part for part in name)
         stream = int(fingerprint((self.seed, slug(name))), 16)
         seeds = run_seeds(stream, self._count if runs is None else self._limited(runs))
-        settings = self._settings(problem, representation, search, max_evaluations, max_generations)
+        options = zip(
+            OPTIONS, (representation, search, max_evaluations, max_generations), strict=True
+        )
+        settings = self._settings(problem=problem, **dict(options))
         self._obtain({name: Experiment(seeds, settings)}, slug, ["genes"] * keep_genes)
         return self.runs[name].copy()
 
@@ -99,23 +103,15 @@ class Recorder(Presenter):
         labelled = [found[each].assign(problem=each[1], method=each[2]) for each in planned]
         return Comparison(pd.concat(labelled))
 
-    def _settings(
-        self,
-        problem: Any,
-        representation: Any = None,
-        search: Any = None,
-        max_evaluations: int | None = None,
-        max_generations: int | None = None,
-        **more: Any,
-    ) -> dict[str, Any]:
+    def _settings(self, **given: Any) -> dict[str, Any]:
         """The arguments of `evolve`, in the order from which their key is made."""
-        if more.get("max_seconds"):
+        if given.get("max_seconds"):
             raise ValueError("a run with max_seconds never repeats: see keep_seconds instead")
+        settings = dict.fromkeys(["problem", *OPTIONS]) | given
         if self.quick:
-            max_evaluations = min(max_evaluations or QUICK_EVALUATIONS, QUICK_EVALUATIONS)
-        method = {"representation": representation, "search": search}
-        budgets = {"max_evaluations": max_evaluations, "max_generations": max_generations}
-        return {"problem": problem, **method, **budgets, **more}
+            cap = settings["max_evaluations"] or QUICK_EVALUATIONS
+            settings["max_evaluations"] = min(cap, QUICK_EVALUATIONS)
+        return settings
 
     def _obtain(
         self, planned: dict[Name, Experiment], label_of: Callable[[Name], str], more: list[str]

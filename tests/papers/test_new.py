@@ -86,6 +86,17 @@ def test_the_template_gives_records_a_verdict_a_site_and_an_article(study, monke
     assert (study / "results/quick/article.pdf").is_file()
 
 
+def test_the_article_keeps_to_its_own_notebook_beside_a_copy(study):
+    text = FIRST.read_text("utf-8").replace("runs = 40", "runs = 2").replace("500_000", "50")
+    FIRST.write_text(text, "utf-8")
+    copy = text.replace("01_single_active", "02_copy").replace("runs = 2", "runs = 3")
+    FIRST.with_stem("02_copy").write_text(copy, "utf-8")
+    with open("article/article.typ", "a") as file:
+        file.write('#given(value("runs") == 2 and claim("savings").section.ends-with("active"))')
+    reproduce()
+    assert Path("figures/article.pdf").is_file() and len(claimed()) == 2
+
+
 def test_no_file_is_replaced(study, capsys):
     Path("README.md").write_text("Mine")
     Path("study.toml").unlink()

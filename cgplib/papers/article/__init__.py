@@ -48,8 +48,9 @@ def build(folder: Path, afresh: bool = False) -> Path | None:
             # The first place that it names in the author's own files.
             places = re.findall(r"([^\s/\\]+\.typ):(\d+)", error.diagnostic)
             own = [f" ({file}, line {line})" for file, line in places if file != LIBRARY.name]
+            cause = error.message.removeprefix("assertion failed: ")
             raise ArticleError(
-                f"cannot build the article{''.join(own[:1])}: {error.message}"
+                f"cannot build the article{''.join(own[:1])}: {cause}"
                 + "; article.pdf is still the earlier one" * path.exists()
             ) from None
     write_whole(path, pdf)

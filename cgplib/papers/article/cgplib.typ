@@ -30,7 +30,6 @@
 // Other settings may not make everything, so only the full results must have it.
 #let lookup(kind, things, name) = {
   let fitting = things.keys().filter(key => key.ends-with("/" + name))
-  if fitting == () { fitting = things.keys().filter(key => key.ends-with("_" + name)) }
   if name in things { return things.at(name) }
   if fitting.map(key => things.at(key)).dedup().len() == 1 { return things.at(fitting.first()) }
   let (trouble, choices) = if fitting == () { ("no ", things.keys()) } else { ("more than one ", fitting) }
@@ -108,6 +107,21 @@
     ).map(table.cell.with(breakable: false)) + (table.hline(stroke: 0.2pt + luma(70%)),)).flatten(),
   ),
 )
+
+// The same functions, but where notebooks share a name they take this notebook's.
+#let preferring(notebook) = {
+  let own(function, things, spelt) = (name, ..rest) => {
+    let has-it = things.keys().any(key => key.ends-with("/" + spelt(str(name))))
+    function(if has-it { spelt(str(name)) } else { name }, ..rest)
+  }
+  let (inside, judged) = (name => notebook + "/" + name, name => name + " (" + notebook + ")")
+  (
+    value: own(value, facts.values, inside),
+    claim: own(claim, facts.claims, judged), part: own(part, facts.claims, judged), effect: own(effect, facts.claims, judged),
+    rows: own(rows, facts.tables, inside), results-table: own(results-table, facts.tables, inside),
+    picture: own(picture, facts.figures, inside),
+  )
+}
 
 #let article(title: facts.title, author: facts.authors, abstract: none, caveat: none, body) = {
   set document(title: title, author: author, date: none, keywords: facts.key)

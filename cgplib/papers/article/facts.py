@@ -17,8 +17,11 @@ def facts(folder: Path) -> dict[str, Any]:
     project = declaration.read()
     sections = [each for each in Results.read_all(folder) if project.is_default(each.paper)]
     entries = report.claim_entries(sections)
-    exhibits = [exhibit for results in sections for exhibit in results.exhibits.values()]
-    named = [(each["files"][0].rpartition(".")[0], each) for each in exhibits]
+    named = [
+        (f"{results.section}/{Path(each['files'][0]).stem.removeprefix(f'{results.name}_')}", each)
+        for results in sections
+        for each in results.exhibits.values()
+    ]
     return {
         "title": project.title,
         "authors": project.authors,
@@ -31,7 +34,7 @@ def facts(folder: Path) -> dict[str, Any]:
             for results in sections
         },
         "tables": {
-            name: {"caption": each["caption"], **_table(folder / name)}
+            name: {"caption": each["caption"], **_table(folder / each["files"][0])}
             for name, each in named
             if each["html"]
         },
@@ -57,9 +60,9 @@ def _verdicts(entries: list[dict[str, Any]]) -> str:
     return f"{len(entries)} claim{'s' * (len(entries) != 1)}: {', '.join(words)}"
 
 
-def _table(stem: Path) -> dict[str, Any]:
+def _table(csv: Path) -> dict[str, Any]:
     """Its rows to reckon with, from the CSV, and its cells as they are shown, from the Markdown."""
-    _, _, *lines = Path(f"{stem}.md").read_text("utf-8").splitlines()
+    _, _, *lines = csv.with_suffix(".md").read_text("utf-8").splitlines()
     header, rules, *body = (
         [
             re.sub(r"\\(.)", r"\1", cell.strip())
@@ -68,5 +71,5 @@ def _table(stem: Path) -> dict[str, Any]:
         for line in lines
     )
     numeric = [rule.endswith(":") for rule in rules]
-    rows = plain_rows(pd.read_csv(f"{stem}.csv", keep_default_na=False, na_values=[""]))
+    rows = plain_rows(pd.read_csv(csv, keep_default_na=False, na_values=[""]))
     return {"rows": rows, "header": header, "body": body, "numeric": numeric}

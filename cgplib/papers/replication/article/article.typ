@@ -36,7 +36,7 @@ reading of the text explain it?
 = Walker and Miller: modules
 
 #if confirmed { include "walker_miller.typ" } else [
-  #picture("walker_miller/13_conclusions_percentiles", [Where each published number lies among samples of our runs.])
+  #picture("walker_miller/13_conclusions/percentiles", [Where each published number lies among samples of our runs.])
   #claims-table("walker_miller", [Walker and Miller's claims.])
 ]
 

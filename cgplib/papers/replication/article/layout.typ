@@ -7,11 +7,11 @@
 #let confirmed = facts.confirmed
 
 #let tables = (
-  numbers: "walker_miller/13_conclusions_numbers",
-  families: "walker_miller/13_conclusions_scorecard",
-  fits: "walker_miller/13_conclusions_fits",
-  heart: "wilson_banzhaf/05a_heart_readings",
-  hat: "wilson_banzhaf/05b_mexican_hat_readings",
+  numbers: "walker_miller/13_conclusions/numbers",
+  families: "walker_miller/13_conclusions/scorecard",
+  fits: "walker_miller/13_conclusions/fits",
+  heart: "wilson_banzhaf/05a_heart/readings",
+  hat: "wilson_banzhaf/05b_mexican_hat/readings",
 )
 #let rows(name, ..wanted) = cgplib.rows(tables.at(name), ..wanted)
 #let claim(paper, number) = cgplib.claim(paper + "/" + number)

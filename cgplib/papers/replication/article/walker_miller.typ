@@ -16,7 +16,7 @@ direction (@percentiles): our searches are quicker. Our medians are #fit("CGP, a
 @families gives each family, and the appendix every median.
 #given(fit-row("CGP, all", "primary").To < 1 and fit-row("ECGP, all", "primary").To < 1)
 
-#picture("walker_miller/13_conclusions_percentiles", tag: <percentiles>)[
+#picture("walker_miller/13_conclusions/percentiles", tag: <percentiles>)[
   Where each published number lies among samples of #settings.papers_runs from our runs. A high percentile means that the published number is larger than ours tend to be.
 ]
 #figure(
@@ -57,7 +57,7 @@ Lastly, we cannot confirm that every run ends solved (claim 11). A few regressio
 #claims-table(paper)[
   Walker and Miller's claims under the primary reading. Each effect has its interval, and the same effect from the paper's printed numbers where there are any.
 ] <modules>
-#picture("walker_miller/13_conclusions_effects", tag: <modules-grid>)[
+#picture("walker_miller/13_conclusions/effects", tag: <modules-grid>)[
   The effects behind Walker and Miller's claims, under each reading that bears on them. Each mark is one comparison, in the order of @modules. The solid line is no effect, and the dotted one
   the least that matters, on the claimed side.
 ]
@@ -86,4 +86,4 @@ But the same reading takes the lawnmower far from the paper, to #fit("Lawnmower"
 On regression ECGP is at #fit("Regression, ECGP", "primary") while CGP agrees. A constant among the terminals may account for that, at #fit("Regression, ECGP", "constant 1"), but the runs are too few to say.
 #given(rows("fits", Cells: "ECGP, all").all(row => row.To < 1))
 
-#picture("walker_miller/13_conclusions_fits", tag: <fits>)[Our medians over the published ones, for groups of cells, under each reading that changes any of them.]
+#picture("walker_miller/13_conclusions/fits", tag: <fits>)[Our medians over the published ones, for groups of cells, under each reading that changes any of them.]

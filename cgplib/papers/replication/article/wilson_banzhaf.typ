@@ -33,4 +33,4 @@ hardly vary at all, so that reading's ratios for claim 7 are off the scale and m
   caption: [The paper's two box plots redrawn from #settings.papers_runs trials: accuracy on the heart data, and error on the hat.],
 ) <boxes>
 #means-table[Mean test accuracy on the heart data and mean error on the hat, under each reading.] <means>
-#picture("wilson_banzhaf/06_conclusions_effects", tag: <cycles-grid>)[The effects behind Wilson and Banzhaf's claims under each reading, drawn as in @modules-grid. Claim 3 says that there is no difference, so it holds where its interval lies between the two lines.]
+#picture("wilson_banzhaf/06_conclusions/effects", tag: <cycles-grid>)[The effects behind Wilson and Banzhaf's claims under each reading, drawn as in @modules-grid. Claim 3 says that there is no difference, so it holds where its interval lies between the two lines.]

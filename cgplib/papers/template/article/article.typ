@@ -1,6 +1,7 @@
 // Type no number here: look it up by the name that the notebook gives it, and it can never be stale.
 // cgplib supplies cgplib.typ. Pictures, chapters and a bibliography may lie beside this file.
 #import "cgplib.typ": *
+#let (value, claim, effect, results-table, picture) = preferring("01_single_active")  // if two notebooks share a name
 
 // Words that go beyond a number can be checked: with `#given(holds)`, no article is made once it is false.
 #let holds = claim("savings").verdict == "reproduced"
@@ -30,4 +31,4 @@ Over all the circuits, the ratio of evaluations is #effect("savings"), with its 
 
 #results-table("medians", tag: <medians>)
 #picture("success", tag: <success>, placement: none)
-#claims-table[The claim and its verdict.]
+#claims-table[Each claim and its verdict.]

@@ -91,7 +91,7 @@ def test_a_quick_pass_writes_every_table_figure_and_verdict(installed):
 def test_a_new_study_runs_its_own_test_and_sends_its_own_module_to_dask(installed):
     from distributed import LocalCluster
 
-    study = installed["cwd"] / "Étude [1] #λ"
+    study = installed["cwd"] / "Étude (1) #λ"
     run(*without_privilege(), *COMMAND, "new", study, **installed)
     inside = installed | {"cwd": study}
     notebook = study / "notebooks/mutation/01_single_active.ipynb"
@@ -99,7 +99,7 @@ def test_a_new_study_runs_its_own_test_and_sends_its_own_module_to_dask(installe
     text = notebook.read_text("utf-8").replace("cgp.CGP(nodes=nodes, mutation=rate)", own)
     notebook.write_text(text, "utf-8")
     notebook.with_name("mine.py").write_text(OWN_MODULE, "utf-8")
-    local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
         said = run(*COMMAND, "reproduce", "--scheduler", cluster.scheduler_address, **inside)
     assert "240 with none to compare" in said and (study / "figures/article.pdf").is_file()

@@ -15,10 +15,7 @@ from cgplib.experiments import cluster
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.experiments.repeat import run_seeds
 from cgplib.papers import experiment, folders, pictures
-from cgplib.papers.parameters import (
-    QUICK_EVALUATIONS,
-    QUICK_RUNS,
-)
+from cgplib.papers.parameters import QUICK_EVALUATIONS, QUICK_RUNS
 from cgplib.papers.presenting import Presenter
 from cgplib.papers.results import OUTCOME, Name, Results, digest, file_name, slug
 
@@ -122,7 +119,8 @@ class Recorder(Presenter):
                 other = self._names[label_of(name)]
                 raise ValueError(f"the names {name!r} and {other!r} would share a file")
         keys = {name: fingerprint(each.settings) for name, each in planned.items()}
-        read = {n: self._read(label_of(n), keys[n], each.seeds) for n, each in planned.items()}
+        timed = "seconds" in more
+        read = {n: self._read(label_of(n), keys[n], e.seeds, timed) for n, e in planned.items()}
         missing = {name: each for name, each in planned.items() if read[name] is None}
         executor = self._client.get_executor(pure=False) if self._client else None
         computed, found = experiment.compute(missing, keys, self.jobs, executor), {}
@@ -131,10 +129,8 @@ class Recorder(Presenter):
             table = experiment.with_programs(records, each.settings, name in missing)
             if name in missing and "size" in more:
                 records = experiment.measured(records, table.program, each)
-            if name in missing and "seconds" in more:
-                records["seconds"] = table["seconds"] = self._first_times(
-                    label, keys[name], records
-                )
+            if name in missing and timed:
+                records["seconds"] = table["seconds"] = self._times(label, keys[name], records)
             kept = records[[column for column in (*OUTCOME, *more) if column in records]]
             entry = self._results.experiments[label] = {
                 "name": name,
@@ -152,7 +148,7 @@ class Recorder(Presenter):
             self._update({self._results.records_path(label): text})
         return found
 
-    def _first_times(self, label: str, key: str, records: pd.DataFrame) -> pd.Series:
+    def _times(self, label: str, key: str, records: pd.DataFrame) -> pd.Series:
         """The seconds that the results folder already has for these runs, or else their own."""
         folder = pictures.earlier_folder(self.out)
         earlier = folder and Results.read(folder, self._results.section)
@@ -169,8 +165,10 @@ class Recorder(Presenter):
     def _limited(self, runs: int) -> int:
         return min(runs, QUICK_RUNS) if self.quick else runs
 
-    def _read(self, label: str, key: str, seeds: list[int]) -> pd.DataFrame | None:
+    def _read(self, label: str, key: str, seeds: list[int], timed: bool) -> pd.DataFrame | None:
         if self.recompute or self._committed.experiments.get(label, {}).get("key") != key:
             return None
         records = self._committed.records(self._figures, label)
-        return records if records is not None and records.seed.tolist() == seeds else None
+        if records is None or (timed and records.seconds.isna().any()):
+            return None
+        return records if records.seed.tolist() == seeds else None

@@ -63,19 +63,9 @@ def reproduce(
     if overrides and any(results.full for results in Results.read_all(folder)):
         raise ValueError(f"{folder} holds full results, which other settings never replace")
     notebooks += _prerequisites(notebooks, folder, overrides)
+    _check_names(notebooks)
     _checked(overrides, notebooks)  # They must suit those too.
-    for notebook in notebooks:
-        if notebook.studies and notebook.section not in notebook.studies:
-            raise ValueError(
-                f"a Study is named after its notebook: in {notebook.section}.ipynb, "
-                f"change {notebook.studies[0]!r} to {notebook.section!r}"
-            )
-    lost = _without_notebook(folder)
-    if lost and not (replace or overrides):
-        raise ValueError(
-            f"{folder} holds results of {', '.join(each.section for each in lost)}, but there is "
-            "no such notebook: restore it, or let --replace move them to results/removed"
-        )
+    lost = _without_notebook(folder, may_go=replace or bool(overrides))
     if scheduler:
         cluster.connect(scheduler).close()
     check_writable(folders.cache(), "saved runs (CGPLIB_RUN_CACHE moves them)")
@@ -101,24 +91,24 @@ def reproduce(
         if not overrides:
             command.confirm(notebooks, full, jobs or cores(), scheduler)
         failed = command.run_all(notebooks, jobs or cores(), scheduler)
-    troubles = [f"{', '.join(failed)} failed; earlier results of these are untouched"] * bool(
-        failed
-    )
+    troubles = []
     for written in filter(Results.read_all, {folder, *command.set_aside}):
         with _lock(written, "report"):
             try:
                 site.build(written, afresh=replace)
             except ArticleError as error:
                 troubles.append(str(error))
+    if failed:
+        failure = f"{', '.join(failed)} failed; earlier results of these are untouched"
+        raise NotebookError("; ".join([failure, *troubles]))
+    if overrides.get("quick"):
+        print("These quick results show that everything runs, and no more.")
+    elif headline := declaration.read().plugin.headline(Results.read_all(folder)):
+        print(headline)
     total = sum(command.tallies, Tally())
-    if not failed:
-        quick = "These quick results show that everything runs, and no more."
-        found = declaration.read().plugin.headline(Results.read_all(folder))
-        if headline := quick if overrides.get("quick") else found:
-            print(headline)
-        print(f"Open {folder / 'index.html'}\nIn all: {total}.")
+    print(f"Open {folder / 'index.html'}\nIn all: {total}.")
     if troubles:
-        raise (NotebookError if failed else ArticleError)("; ".join(troubles))
+        raise ArticleError(troubles[0])
     return total
 
 
@@ -165,9 +155,25 @@ def _prerequisites(
     return [notebook for notebook in others if notebook.section not in done]
 
 
-def _without_notebook(folder: Path) -> list[Results]:
+def _check_names(notebooks: list[Notebook]) -> None:
+    for notebook in notebooks:
+        if notebook.studies and notebook.section not in notebook.studies:
+            raise ValueError(
+                f"a Study is named after its notebook: in {notebook.section}.ipynb, "
+                f"change {notebook.studies[0]!r} to {notebook.section!r}"
+            )
+
+
+def _without_notebook(folder: Path, may_go: bool) -> list[Results]:
+    """The results of notebooks that have been renamed or deleted."""
     sources = folders.notebooks()
-    return [r for r in Results.read_all(folder) if not (sources / f"{r.section}.ipynb").is_file()]
+    lost = [r for r in Results.read_all(folder) if not (sources / f"{r.section}.ipynb").is_file()]
+    if lost and not may_go:
+        raise ValueError(
+            f"{folder} holds results of {', '.join(each.section for each in lost)}, but there is "
+            "no such notebook: restore it, or let --replace move them to results/removed"
+        )
+    return lost
 
 
 def _lock(folder: Path, part: str) -> FileLock:

@@ -210,6 +210,7 @@ def test_a_comparison_is_the_same_computed_read_or_made_without_a_study(home, co
 
 
 def test_kept_seconds_are_read_and_outlast_a_rerun(home):
+    compared(Study(SECTION, runs=4, out=home / "figures"))  # Records without them do not serve.
     first = compared(Study(SECTION, runs=4, out=home / "figures"), keep_seconds=True)
     shutil.rmtree(home / ".run_cache")
     write_whole(home / "staging" / pictures.EARLIER, str(home / "figures"))

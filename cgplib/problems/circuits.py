@@ -152,27 +152,27 @@ def all_rows(inputs: int) -> np.ndarray:
         raise ValueError(
             f"a truth table of {inputs} inputs is too large; the limit is {MAX_INPUTS}"
         )
-    return _binary(np.arange(2 ** int(inputs), dtype=np.uint32), inputs)
+    return binary(np.arange(2 ** int(inputs), dtype=np.uint32), inputs)
 
 
-def _binary(numbers: np.ndarray, width: int) -> np.ndarray:
+def binary(numbers: np.ndarray, width: int) -> np.ndarray:
     return np.array([(numbers >> bit & 1).astype(bool) for bit in reversed(range(width))]).T
 
 
-def _bit_names(letter: str, width: int) -> tuple[str, ...]:
+def bit_names(letter: str, width: int) -> tuple[str, ...]:
     return tuple(f"{letter}{bit}" for bit in reversed(range(width)))
 
 
-def _two_numbers(
+def two_numbers(
     n: int, carry: int = 0
 ) -> tuple[np.ndarray, tuple[str, ...], np.ndarray, np.ndarray]:
     checks.whole_number("the number of bits", n, 1)
     rows = all_rows(2 * n + carry)
     a, b = np.divmod(np.arange(len(rows), dtype=np.uint32) >> carry, 2 ** int(n))
-    return rows, _bit_names("a", n) + _bit_names("b", n) + ("carry_in",) * carry, a, b
+    return rows, bit_names("a", n) + bit_names("b", n) + ("carry_in",) * carry, a, b
 
 
-def _complete(
+def complete_table(
     name: str, functions: Iterable, rows: np.ndarray, wanted: np.ndarray, *names: tuple[str, ...]
 ) -> TruthTable:
     interface = Interface(function_set(functions, "boolean"), names[0], names[1])
@@ -184,29 +184,31 @@ def even_parity(n: int, functions: Iterable = PAPER_GATES) -> TruthTable:
     checks.whole_number("the number of bits", n, 1)
     rows = all_rows(n)
     even = ~np.logical_xor.reduce(rows, axis=1, keepdims=True)
-    return _complete(f"even-{n} parity", functions, rows, even, _bit_names("x", n), ("even",))
+    return complete_table(f"even-{n} parity", functions, rows, even, bit_names("x", n), ("even",))
 
 
 def adder(n: int, functions: Iterable = PAPER_GATES) -> TruthTable:
     """Two n-bit numbers and a carry in; a carry and their n-bit sum out."""
-    rows, names, a, b = _two_numbers(n, carry=1)
-    total = _binary(a + b + rows[:, -1], n + 1)
-    return _complete(
-        f"{n}-bit adder", functions, rows, total, names, ("carry_out", *_bit_names("s", n))
+    rows, names, a, b = two_numbers(n, carry=1)
+    total = binary(a + b + rows[:, -1], n + 1)
+    return complete_table(
+        f"{n}-bit adder", functions, rows, total, names, ("carry_out", *bit_names("s", n))
     )
 
 
 def multiplier(n: int, functions: Iterable = MULTIPLIER_GATES) -> TruthTable:
     """Two n-bit numbers in, their product out."""
-    rows, names, a, b = _two_numbers(n)
-    product = _binary(a * b, 2 * n)
-    return _complete(f"{n}-bit multiplier", functions, rows, product, names, _bit_names("p", 2 * n))
+    rows, names, a, b = two_numbers(n)
+    product = binary(a * b, 2 * n)
+    return complete_table(
+        f"{n}-bit multiplier", functions, rows, product, names, bit_names("p", 2 * n)
+    )
 
 
 def comparator(n: int, functions: Iterable = PAPER_GATES) -> TruthTable:
     """Two n-bit numbers in; whether the first is less, equal or greater out."""
-    rows, names, a, b = _two_numbers(n)
+    rows, names, a, b = two_numbers(n)
     order = np.column_stack([a < b, a == b, a > b])
-    return _complete(
+    return complete_table(
         f"{n}-bit comparator", functions, rows, order, names, ("less", "equal", "greater")
     )

@@ -101,6 +101,7 @@ class Evolution:
         self._lock, self._busy, self.seconds = threading.RLock(), False, 0.0
 
         clock.start()
+        began = time.thread_time()
         try:
             self._first_generation(start, clock)
         except (CutShort, KeyboardInterrupt) as cut:
@@ -112,6 +113,7 @@ class Evolution:
                 table[:] = table[made]
         if earlier:
             self._go_on_from(earlier)
+        self.seconds += time.thread_time() - began
         if not self._history or self._history[-1][1] != self.error:
             self._history.append([self.evaluations, self.error])
         self._tally["improved"], self._tally["improved_to"] = self._history[-1]

@@ -41,14 +41,16 @@ def reproduce(
         list[str] | None,
         typer.Argument(
             metavar="SECTION",
-            help="Notebooks or papers, such as parity, 06_parity or wilson_banzhaf.",
+            help="Notebooks or their folders, such as parity, 06_parity or wilson_banzhaf.",
         ),
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="A few short runs only.")] = False,
     full: Annotated[
         bool, typer.Option("--full", help="Compute the whole confirmatory study again: an hour.")
     ] = False,
-    runs: Annotated[int | None, typer.Option(help="Runs of each experiment (50).")] = None,
+    runs: Annotated[
+        int | None, typer.Option(help="Runs of each experiment (the notebook's own).")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="Seed of all the runs' seeds (1).")] = None,
     jobs: Annotated[int | None, typer.Option(help="Cores to use (all).")] = None,
     out: Annotated[
@@ -66,7 +68,7 @@ def reproduce(
         bool, typer.Option("--replace", help="Rewrite every result, even if the records differ.")
     ] = False,
 ) -> None:
-    """Execute the paper notebooks and write their tables and figures."""
+    """Execute the notebooks of the study that you are in, or of our two papers."""
     from cgplib.papers.reproduce import reproduce
 
     options = {"quick": quick or None, "runs": runs, "seed": seed}
@@ -91,7 +93,7 @@ def site(
         Path | None, typer.Argument(metavar="DIR", help="A results folder (figures).")
     ] = None,
 ) -> None:
-    """Build the results site again, with a page for each notebook. Nothing is run."""
+    """Build the results site, with a page for each notebook, and the article. Nothing is run."""
     from cgplib.papers import folders
     from cgplib.papers.site import build
 

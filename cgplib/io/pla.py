@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,7 +14,18 @@ _PLA_SYMBOLS = dict(zip("01-~243", (OFF, ON, FREE, SILENT, FREE, ON, SILENT), st
 _KEYWORDS = ("i", "o", "ilb", "ob", "p", "t", "type", "model", "name")
 
 
-def read_pla(source: Source) -> Cubes:
+def listed_cubes(source: Source, target: str | Iterable[str]) -> Cubes:
+    """Of any file that is not a table with columns."""
+    if target or source.drop or source.header is not None:
+        raise source.error("the file states its own signals, so give no target, --drop or --header")
+    if source.kind == "blif":
+        from cgplib.io.netlists import read_blif  # a PLA starts sooner without it
+
+        return read_blif(source)
+    return _read_truth(source) if source.kind == "truth" else _read_pla(source)
+
+
+def _read_pla(source: Source) -> Cubes:
     """A .plu has the same keywords as a .pla, but a whole number for each signal."""
     file = Listing(source)
     width, words = file.inputs + file.outputs, file.rows[0][1].split()
@@ -127,7 +139,7 @@ def _plu_cubes(file: Listing) -> Cubes:
     return file.cubes(bits.swapaxes(1, 2).reshape(-1, width), lines, len(packed), "fr")
 
 
-def read_truth(source: Source) -> Cubes:
+def _read_truth(source: Source) -> Cubes:
     """A line of digits for each output. Row 0 comes last, and input 0 is its lowest bit."""
     texts = (text.partition("#")[0].strip() for text in source.lines())
     rows = {line: text for line, text in enumerate(texts, 1) if text}

@@ -7,18 +7,20 @@ import secrets
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cgplib import checks
-from cgplib.io.cells import Cells, read_cells
 from cgplib.io.exports import check_destination, export, save
 from cgplib.io.formulas import to_formula
+from cgplib.io.pla import listed_cubes
 from cgplib.io.solve_circuit import find_circuit
 from cgplib.io.source import FileError, Source
-from cgplib.io.truth_tables import column_cubes, holds_bits, listed_cubes
 from cgplib.problems.circuits import TruthTable
+
+if TYPE_CHECKING:
+    from cgplib.io.cells import Cells
 
 TASKS = ("circuit", "regression", "classification")
 HELD_OUT = 0.25
@@ -45,15 +47,14 @@ def solve(
     if task is not None:
         checks.one_of("task", task, TASKS)
     if not path.is_file():
-        raise FileError(
-            path, None, "this is a folder" if path.is_dir() else "there is no such file"
-        )
+        cause = "this is a folder" if path.is_dir() else "there is no such file"
+        raise FileError(path, None, cause)
     if out is not None:
         _check_out(out, path)
 
     source = Source(path, **options)
     table = _read(source, target, task)
-    if isinstance(table, Cells):
+    if not isinstance(table, TruthTable):
         if out is not None and (kind := CIRCUIT_FORMATS.get(out.suffix.lower())):
             raise ValueError(f"{kind} is for circuits, and {path} holds data; try .py")
         # Whoever uses the exported program needs to know how its inputs were prepared.
@@ -78,6 +79,9 @@ def _check_out(out: Path, source: Path) -> None:
 def _read(source: Source, target: Sequence[str], task: str | None) -> TruthTable | Cells:
     if source.kind != "table" and task in (None, "circuit"):
         return listed_cubes(source, target).problem()
+    from cgplib.io.cells import read_cells  # a PLA starts sooner without these
+    from cgplib.io.truth_tables import column_cubes, holds_bits
+
     cells = read_cells(source, target)
     if task != "circuit" and (task or not holds_bits(cells)):
         return cells

@@ -12,8 +12,7 @@ import numpy as np
 from cgplib.io.cells import Cells, read_cells
 from cgplib.io.cubes import FREE, OFF, ON, UNKNOWN, Cubes, check_size
 from cgplib.io.header import bit_names
-from cgplib.io.netlists import read_blif
-from cgplib.io.pla import read_pla, read_truth
+from cgplib.io.pla import listed_cubes
 from cgplib.io.rows import BLANKS, BUS, SAMPLE
 from cgplib.io.source import Source
 from cgplib.problems.circuits import ALL_GATES, MAX_INPUTS, TruthTable
@@ -46,12 +45,6 @@ def read_truth_table(
     for note in source.notes if verbose else []:
         print(note)
     return problem
-
-
-def listed_cubes(source: Source, target: str | Iterable[str]) -> Cubes:
-    if target or source.drop or source.header is not None:
-        raise source.error("the file states its own signals, so give no target, --drop or --header")
-    return {"pla": read_pla, "truth": read_truth, "blif": read_blif}[source.kind](source)
 
 
 def _signals(name: str, column: np.ndarray) -> tuple[list[str], np.ndarray]:

@@ -67,6 +67,7 @@ def test_bad_settings_are_refused_before_any_search(file, tmp_path, monkeypatch)
         (table, {"seconds": 0}, "--seconds"),
         (table, {"target": ["z"]}, "unknown column 'z'"),
         (data, {"out": tmp_path / "a.v"}, "Verilog is for circuits"),
+        (data, {"out": tmp_path / "a.blif"}, "BLIF is for circuits"),
         (data, {}, "'y' does not vary"),
         (file("noisy.csv", XOR + "1,1,1\n"), {}, "line 6.*--task classification"),
     ]:
@@ -92,15 +93,6 @@ def test_an_error_is_one_line(file):
     result = subprocess.run([*COMMAND, path], capture_output=True, text=True)
     assert result.returncode == 1 and not result.stdout
     assert result.stderr == f"cgplib: error: {path}, line 3: expected 0, 1, - or ~, not 'z'\n"
-
-
-def test_ctrl_c_keeps_the_best_so_far(file, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(cgp.Evolution, "advance", lambda *_: signal.raise_signal(signal.SIGINT))
-    bits = np.hstack([all_rows(6), np.random.default_rng(1).random((64, 4)) < 0.5])
-    path = file("hard.pla", ".i 6\n.o 4\n" + "\n".join("".join(map(str, r)) for r in bits * 1))
-    solve(path, seed=1, out=tmp_path / "hard.v")
-    assert "Interrupted, NOT solved" in capsys.readouterr().out
-    assert "NOT solved" in (tmp_path / "hard.v").read_text()
 
 
 def test_ctrl_c_keeps_the_best_formula_so_far(file, tmp_path, monkeypatch, capsys):

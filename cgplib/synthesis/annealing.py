@@ -6,6 +6,7 @@ of them; if it has gone wrong, those steps are undone, and rows that showed it j
 
 import threading
 import time
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,13 +15,13 @@ from cgplib.engine import State, record
 from cgplib.engine.random import seeded
 from cgplib.engine.spans import aligned
 from cgplib.problems.circuits import TruthTable
-from cgplib.program.machine import pack_bits
+from cgplib.program.machine import pack_bits, unpack_bits
 from cgplib.search.clock import SLICE
 from cgplib.synthesis.moves import simulate, walk
 from cgplib.synthesis.netlist import ALL, WIRE, Netlist, prices
 
 SAMPLE = 4096  # rows to begin with
-LESSONS = 16  # rows that one mistake may add
+LESSONS = 16  # the most rows that one mistake adds
 MAX_BITS = 2**31  # gates times rows on the bench, which takes 0.3 bytes for each
 DISCOUNT = 0.2  # the share of an inverter's price that is charged at first
 
@@ -41,8 +42,9 @@ def _simulation(netlist: Netlist, words: int, spare: int = 0, copies: int = 1) -
     return sizes | {"gates": gates, "values": values, "terms": _TERMS}
 
 
-def _bench(netlist: Netlist, given: np.ndarray, counts: np.ndarray, rng: np.ndarray) -> State:
-    """Room to work on a circuit. For some rows, `given` has the inputs and `counts` the care."""
+def _bench(netlist: Netlist, problem: TruthTable, rows: np.ndarray, rng: np.ndarray) -> State:
+    """Room to work on a circuit, with its values on these rows of the table."""
+    given, counts = pack_bits(problem.inputs[rows]), pack_bits(problem.care[rows])
     used, spare = netlist.inputs + len(netlist.gates), len(netlist.gates) // 4 + 32
     nodes, first_output = used + spare, used - netlist.outputs
     parts = _simulation(netlist, len(given), spare, copies=2)
@@ -54,7 +56,7 @@ def _bench(netlist: Netlist, given: np.ndarray, counts: np.ndarray, rng: np.ndar
         rng=rng,
         prices=np.zeros(ALL + 1),
         first_output=first_output,
-        counts=np.pad(counts, ((0, words - len(counts)), (0, 0))).T.copy(),  # for each output
+        counts=np.pad(counts, ((0, words - len(counts)), (0, 0))).T.copy(),  # each output's care
         readers=np.bincount(parts["gates"][:used, 1:].ravel(), minlength=nodes),
         order=numbers.copy(),  # the nodes in use, each after those that it reads
         spare=np.roll(numbers, -used),
@@ -82,47 +84,47 @@ def _netlist(bench: State) -> Netlist:
 
 
 class Annealer:
+    """Holds what all the circuits for one table share. Several threads may use it at once."""
+
     def __init__(self, problem: TruthTable) -> None:
         self.problem, self.prices = problem, prices(problem.interface.functions)
-        self.given, _, self.care = problem.words  # shuffled, so the first words are a sample
+        # Not `problem.words`, whose shuffling takes seconds on the largest tables.
+        self.words = [pack_bits(bits) for bits in (problem.inputs, problem.outputs, problem.care)]
         self.learnt = np.zeros(0, np.int64)  # rows that have shown a mistake
+
+    def blocks(self, words: int) -> Iterator[tuple[np.ndarray, ...]]:
+        """The inputs, wanted outputs and care, so many words of each column at a time."""
+        for start in range(0, len(self.words[0]), words):
+            yield tuple(table[start : start + words].T for table in self.words)
 
     def _wrong_rows(self, netlist: Netlist) -> np.ndarray:
         """A few rows on which the circuit is wrong, if there are any."""
-        block = min(len(self.given), max(8, 2**17 // len(netlist.gates)))
+        block = min(len(self.words[0]), max(8, 2**17 // len(netlist.gates)))
         state = State(**_simulation(netlist, block))
-        for start in range(0, len(self.given), block):
-            given, wanted, care = (words[start : start + block].T for words in self.problem.words)
+        for k, (given, wanted, care) in enumerate(self.blocks(block)):
             values = state.values[:, : given.shape[1]]
             values[: netlist.inputs] = given
             simulate(state)
             wrong = np.bitwise_or.reduce((values[-netlist.outputs :] ^ wanted) & care)
-            if len(words := np.flatnonzero(wrong)[:LESSONS]):
-                lowest_bits = np.bitwise_count(~wrong[words] & wrong[words] - 1)
-                return 64 * (start + words) + lowest_bits
+            if wrong.any():
+                rows = np.flatnonzero(unpack_bits(wrong[:, None], 64 * block))
+                return 64 * block * k + rows[:: 1 + len(rows) // LESSONS]
         return np.zeros(0, np.int64)
-
-    def _sample_bench(self, netlist: Netlist, words: int, rng: np.ndarray) -> State:
-        word, bit = np.divmod(self.learnt, 64)
-
-        def sample(table: np.ndarray) -> np.ndarray:
-            learnt = table[word] >> bit.astype(np.uint64)[:, None] & 1
-            return np.vstack([pack_bits(learnt.astype(bool)), table[:words]])
-
-        return _bench(netlist, sample(self.given), sample(self.care), rng)
 
     def compile(self, netlist: Netlist) -> None:
         """Beforehand, so that no cooling loses its time to it."""
-        walk(self._sample_bench(netlist, 1, seeded(0)), 0, 0.0)
+        walk(_bench(netlist, self.problem, np.array([0]), seeded(0)), 0, 0.0)
 
     def anneal(self, netlist: Netlist, seconds: float, seed: int, stop: threading.Event) -> Netlist:
         """The smallest circuit that is met while cooling once."""
-        functions, gates, rng = self.problem.interface.functions, len(netlist.gates), seeded(seed)
-        words = min(max(SAMPLE, 8 * gates), MAX_BITS // gates) // 64
+        functions, rows = self.problem.interface.functions, len(self.problem.inputs)
+        began, gates, rng = time.perf_counter(), len(netlist.gates), seeded(seed)
+        size = min(rows, max(SAMPLE, 8 * gates), MAX_BITS // gates)
+        sample = np.random.default_rng(seed).choice(rows, size, replace=False)
         hot = np.clip(3.5 / gates**0.5, 0.1, 0.5)  # a large circuit has no time to wander
-        began, smallest, bench, steps = time.perf_counter(), netlist, None, 1
+        smallest, bench, steps = netlist, None, 1
         while (progress := (time.perf_counter() - began) / seconds) < 1 and not stop.is_set():
-            bench = bench or self._sample_bench(netlist, words, rng)
+            bench = bench or _bench(netlist, self.problem, np.append(self.learnt, sample), rng)
             # Cheap inverters open many more paths; only towards the end are they paid for in full.
             weight = np.interp(progress, [0.6, 0.9], [DISCOUNT, 1])
             bench.prices[:] = np.minimum(self.prices, 1 + (self.prices - 1) * weight)
@@ -130,7 +132,7 @@ class Annealer:
             walk(bench, steps, float(hot * (1 - 0.8 * progress)))
             brief = time.perf_counter() - before < min(SLICE, seconds / 100)
             reached = _netlist(bench)
-            if words < len(self.given) and len(wrong := self._wrong_rows(reached)):
+            if size < rows and len(wrong := self._wrong_rows(reached)):
                 self.learnt, bench, steps = np.append(self.learnt, wrong), None, steps // 3 + 1
             else:
                 netlist, steps = reached, min(steps * 3 // 2 + 1, 10**6) if brief else steps

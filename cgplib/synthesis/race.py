@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import cycle, repeat
 
 import numpy as np
@@ -109,6 +110,10 @@ class Race:
         self.netlists: dict[str, Netlist] = {}
         self.evolved: Genotype | None = None  # from scratch, with gates that no netlist can hold
 
+    @cached_property
+    def annealer(self) -> Annealer:
+        return Annealer(self.problem)
+
     def price(self, netlist: Netlist) -> int:
         return netlist.price(self.problem.interface.functions)
 
@@ -158,7 +163,7 @@ class Race:
         """Play the rounds, and again for as long as that saves a gate and there is time."""
         if not self.netlists or self.budget.seconds_left <= 0:
             return
-        annealer, rng = Annealer(self.problem), np.random.default_rng(self.seed)
+        annealer, rng = self.annealer, np.random.default_rng(self.seed)
         annealer.compile(self.netlists[self.ranking()[0]])
         stop, lock, before = threading.Event(), threading.Lock(), math.inf
 
@@ -188,7 +193,7 @@ class Race:
         netlist = self.netlists.get(winner)
         genotype = to_genotype(netlist, self.problem.interface) if netlist else self.evolved
         assert genotype is not None
-        check(self.problem, genotype.program)
+        self.check(genotype.program)
         last[winner] = genotype.program.size
         run = Run(
             problem=self.problem,
@@ -208,15 +213,12 @@ class Race:
         gates = {name: (self.first[name], last[name]) for name in (winner, *others)}
         return Synthesis(run, winner, gates, interrupted)
 
-
-def check(problem: TruthTable, program: Program) -> None:
-    """Try every row, in plain Python that shares nothing with the search."""
-    steps = list(program.steps())
-    block = 2**25 // (len(steps) + 1024)  # words, to keep every gate's values in 256 MB
-    for start in range(0, len(problem.words[0]), block):
-        given, wanted, care = (table[start : start + block].T for table in problem.words)
-        values = list(given)
-        for _, function, operands in steps:
-            values.append(function.meaning(*(values[slot] for slot in operands)))
-        if ((np.array([values[slot] for slot in program.outputs]) ^ wanted) & care).any():
-            raise RuntimeError("the circuit fails its check; this is a fault in cgplib")
+    def check(self, program: Program) -> None:
+        """Try every row, in plain Python that shares no logic with the search."""
+        steps = list(program.steps())
+        for given, wanted, care in self.annealer.blocks(2**25 // (len(steps) + 1024)):  # 256 MB
+            values = list(given)
+            for _, function, operands in steps:
+                values.append(function.meaning(*(values[slot] for slot in operands)))
+            if ((np.array([values[slot] for slot in program.outputs]) ^ wanted) & care).any():
+                raise RuntimeError("the circuit fails its check; this is a fault in cgplib")

@@ -36,7 +36,7 @@ def program_of(circuit, problem):
 
 
 def walked(problem, circuit, steps, temperature, seed=0):
-    bench = annealing.Annealer(problem)._sample_bench(circuit, 64, seeded(seed))
+    bench = annealing._bench(circuit, problem, np.arange(len(problem.inputs)), seeded(seed))
     bench.prices[:] = netlist.prices(problem.interface.functions)
     moves.walk(bench, steps, temperature)
     return bench

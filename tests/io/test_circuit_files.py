@@ -1,12 +1,14 @@
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import cgplib as cgp
 from cgplib.io.solve import solve
+from cgplib.papers.notebooks import Kernels, Notebook
 from cgplib.problems.circuits import all_rows
 
 ABC = shutil.which("berkeley-abc") or shutil.which("abc")
@@ -77,3 +79,24 @@ def test_a_refusal_leaves_the_old_file(file):
     with pytest.raises(ValueError, match="output bits wrong"):
         cgp.export(unsolved, out)
     assert out.read_text() == "kept"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("wire.csv", "a,b,y\n0,0,0\n0,1,1\n1,0,0\n1,1,1\n"),
+        ("random.pla", pla(np.random.default_rng(0).integers(2, size=(512, 3)))),
+        ("sparse.pla", ".i 17\n.o 2\n11--0-----------1 1-\n0-1-------------- 01\n.e\n"),
+    ],
+    ids=["no gates", "many gates", "many rows"],
+)
+def test_the_notebook_runs_on_the_readers_file(file, name, text):
+    path = Path(__file__).parents[2] / "notebooks" / "beyond" / "your_own_circuit.ipynb"
+    kernels = Kernels()
+    try:
+        settings = {"file": str(file(name, text)), "seconds": 0.2}
+        executed, _ = kernels.execute(Notebook.read(path), settings)
+    finally:
+        kernels.kill()
+    assert f"<{Path(name).stem}: " in executed and '"False"' not in executed

@@ -42,9 +42,8 @@ def by_influence(columns: list[Column], inputs: int) -> list[int]:
 
     def influence(k: int) -> int:
         step, zero = 1 << inputs - 1 - k, rows_with_zero(inputs)[k]
-        return sum(
-            ((on & off >> step | off & on >> step) & zero).bit_count() for on, off in columns
-        )
+        changes = ((on & off >> step | off & on >> step) & zero for on, off in columns)
+        return sum(rows.bit_count() for rows in changes)
 
     return sorted(range(inputs), key=influence, reverse=True)
 
@@ -67,22 +66,17 @@ def within_reach(problem: TruthTable, columns: list[Column]) -> list[Column]:
     tables = [np.reshape(f.truth_table(), (2,) * f.arity).astype(int) for f in functions]
     keep_zero, keep_one = (all(t.flat[-bit] == bit for t in tables) for bit in (0, 1))
     monotone = all((np.diff(t, axis=k) >= 0).all() for t in tables for k in range(t.ndim))
-    settled = []
+    settled, gates = [], ", ".join(map(str, functions))
     for name, (on, off) in zip(problem.interface.outputs, columns, strict=True):
-        on, off = on | keep_one << 2**inputs - 1, off | keep_zero
-        bit = int(not on & off & 1)
-        fault = f"give {bit} when all inputs are {bit}"
+        on, off = on | keep_one << 2**inputs - 1, off | keep_zero  # the last row, and the first
+        bit = 0 if on & off & 1 else 1
+        rule = f"give {bit} when all inputs are {bit}"
         if monotone and not on & off:
+            rule = "never turn an output off as an input turns on"
             for k, zero in enumerate(rows_with_zero(inputs)):
                 on |= (on & zero) << (1 << inputs - 1 - k)
-            off, fault = (
-                off | on ^ (1 << 2**inputs) - 1,
-                "never turn an output off as an input turns on",
-            )
+            off |= on ^ (1 << 2**inputs) - 1
         if on & off:
-            gates = ", ".join(map(str, functions))
-            raise ValueError(
-                f"circuits of {gates} {fault}, so none gives {name!r}; add not or nand"
-            )
+            raise ValueError(f"circuits of {gates} {rule}, so none gives {name!r}; add nand")
         settled.append((on, off))
     return settled

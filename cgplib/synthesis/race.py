@@ -20,20 +20,14 @@ from cgplib.functions import function_set
 from cgplib.problems.circuits import MAX_INPUTS, TruthTable
 from cgplib.program import Program
 from cgplib.representations import Genotype
+from cgplib.representations.base import MAX_NODES
 from cgplib.search.defaults import default_settings
 from cgplib.search.evolve import evolve
 from cgplib.search.run import Run
 from cgplib.synthesis.annealing import Annealer
 from cgplib.synthesis.columns import by_influence, columns_of, within_reach
 from cgplib.synthesis.constructions import METHODS, Builder, TooLarge, construct
-from cgplib.synthesis.netlist import (
-    IMPOSSIBLE,
-    Netlist,
-    from_program,
-    prices,
-    to_genotype,
-    with_fixed_row,
-)
+from cgplib.synthesis.netlist import IMPOSSIBLE, Netlist, from_program, to_genotype, with_fixed_row
 
 SECONDS = 10.0
 MAX_GATES = 200_000
@@ -90,7 +84,8 @@ def synthesize(
         with race.budget:
             race.build()
             race.search_from_scratch()
-            race.refuse_if_empty()
+            if not race.first:
+                raise ValueError(f"found no circuit {race.obstacle}")
             race.shrink(workers)
     except KeyboardInterrupt:
         if not race.first:
@@ -105,6 +100,7 @@ class Race:
     def __init__(self, problem: TruthTable, budget: Budget, seed: int) -> None:
         self.problem, self.budget, self.seed = problem, budget, seed
         self.most_gates = min(MAX_GATES, MAX_WORK // len(problem.inputs))
+        self.obstacle = f"within {self.most_gates:,} gates, the limit for a table of this size"
         self.began = time.process_time()
         self.first: dict[str, int] = {}  # their gates on entering
         self.netlists: dict[str, Netlist] = {}
@@ -123,7 +119,10 @@ class Race:
     def enter(self, name: str, netlist: Netlist) -> None:
         if self.price(netlist) >= IMPOSSIBLE:
             netlist = min((with_fixed_row(netlist, bit) for bit in (0, 1)), key=self.price)
-        if self.price(netlist) < IMPOSSIBLE:
+        if self.price(netlist) >= IMPOSSIBLE:
+            gates = ", ".join(map(str, self.problem.interface.functions))
+            self.obstacle = f"of {gates}, which cannot make every table; add nand"
+        elif self.price(netlist) <= MAX_NODES:
             self.netlists[name], self.first[name] = netlist, self.price(netlist)
 
     def build(self) -> None:
@@ -150,14 +149,6 @@ class Race:
                 self.evolved, self.first[SCRATCH] = run.genotype, run.program.size
             elif run.solved:
                 self.enter(SCRATCH, from_program(run.program.pruned()))
-
-    def refuse_if_empty(self) -> None:
-        functions = self.problem.interface.functions
-        cause = f"within {self.most_gates:,} gates, the limit for a table of this size"
-        if prices(functions).max() == IMPOSSIBLE:
-            cause = f"of {', '.join(map(str, functions))}, which cannot make every table; add nand"
-        if not self.first:
-            raise ValueError(f"found no circuit {cause}")
 
     def shrink(self, workers: int) -> None:
         """Play the rounds, and again for as long as that saves a gate and there is time."""

@@ -57,6 +57,15 @@ def notebook_problems() -> list[Problem]:
         *(problems.mexican_hat(constants=constants) for constants in ((), range(1, 10))),
         problems.multiplier(3, ["and", "or", "nand", "nor"]),
         figure_1,
+        *map(problems.majority, (5, 7)),
+        *(
+            problems.multiplexer(11),
+            problems.demultiplexer(8),
+            problems.encoder(8),
+            problems.alu(1),
+        ),
+        *(problems.koza(1), problems.koza(2), problems.nguyen(7), problems.nguyen(9)),
+        *(problems.keijzer(6), problems.pagie()),
     ]
 
 

@@ -109,6 +109,7 @@ def generated(section, seed):
         "08_multiplier": {"sizes": some(1, 2)},
         "09_comparator": {"sizes": some(1, 2)},
         "12_hiff": {"lengths": some(2, 8, 16, 512)},
+        "crossover": {"trials": draw.choice([2, 3]), "tuning_runs": 1, "cap": "5e3"},
         "league_table": {
             "sizes": of(even_parity=3, adder=1, hiff=8, lawnmower=40),
             "lengths": draw.choice([10, 40]),

@@ -53,6 +53,8 @@ RULES: dict[str, dict[str, Kind]] = {
     "wilson_banzhaf/04_comparison": {"samples": SAMPLES},
     "wilson_banzhaf/05a_heart": {"rounds": whole(1, 10**9)},
     "wilson_banzhaf/05b_mexican_hat": {"rounds": whole(1, 10**9)},
+    # A hundredth of the cap must hold a first generation of 50.
+    "beyond/crossover": {"trials": whole(2, 1000), "tuning_runs": RUNS, "cap": whole(5000, 10**12)},
     "beyond/ecgp_readings": {
         # The cap is a multiple of the published median, so there must be one.
         "cells": by_problem(

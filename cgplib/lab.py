@@ -67,7 +67,7 @@ def lab(
 
     ours = [
         f"--ServerApp.root_dir={folder}",
-        f"--LabApp.default_url=/lab/tree/{START}",
+        *([f"--LabApp.default_url=/lab/tree/{START}"] if (folder / START).is_file() else []),
         "--LabApp.news_url=None",  # A classroom may have no network.
         *([] if browser else ["--no-browser"]),
         *([] if port is None else [f"--port={port}"]),

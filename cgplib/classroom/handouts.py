@@ -15,6 +15,8 @@ DEFAULT_FOLDER = "cgplib-notebooks"
 
 def notebooks_in(folder: Path | None) -> Path:
     """The folder to work in, with every notebook that it lacked. No file there is ever replaced."""
+    if folder is None and folders.project() != folders.home():  # a study of the user's own
+        return folders.project()
     source = folders.home() / "notebooks"
     if not (source / START).is_file():
         raise FileNotFoundError(f"the notebooks are missing from {source}")

@@ -12,17 +12,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from cgplib.experiments.fingerprint import fingerprint
 from cgplib.papers.results import Results
 
 EARLIER = ".earlier"  # a file in which `reproduce` names the folder whose pictures and times stay
+UNPACKED = {"compress_level": 0}
 
 
 def rendered(figure: Any, kind: str, dpi: int) -> bytes:
-    buffer, undated = io.BytesIO(), {"CreationDate": None} if kind == "pdf" else None
-    figure.savefig(buffer, format=kind, dpi=dpi, bbox_inches="tight", metadata=undated)
-    return buffer.getvalue()
+    drawn, small = io.BytesIO(), io.BytesIO()
+    options = {"metadata": {"CreationDate": None}} if kind == "pdf" else {"pil_kwargs": UNPACKED}
+    figure.savefig(drawn, format=kind, dpi=dpi, bbox_inches="tight", **options)
+    if kind == "pdf":
+        return drawn.getvalue()
+    # 256 colours look the same, in a third of the bytes.
+    picture = Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+    picture.save(small, "png", dpi=(dpi, dpi))
+    return small.getvalue()
 
 
 def earlier_folder(out: Path | None) -> Path | None:

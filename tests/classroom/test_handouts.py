@@ -30,6 +30,12 @@ def test_lessons_alone_are_handed_out_without_their_outputs(originals, tmp_path)
     assert ["the answer" in (folder / name).read_text() for name in names] == [False, True]
 
 
+def test_a_study_opens_in_place(tmp_path, monkeypatch):
+    (tmp_path / "study.toml").touch()
+    monkeypatch.chdir(tmp_path)
+    assert notebooks_in(None) == tmp_path.resolve()
+
+
 def test_a_checkout_opens_in_place_and_an_installation_on_a_copy(originals, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert notebooks_in(None) == originals

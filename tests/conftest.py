@@ -32,6 +32,11 @@ def chromium():
 
 
 @pytest.fixture(scope="session")
+def abc():
+    return installed("berkeley-abc", "abc")
+
+
+@pytest.fixture(scope="session")
 def pdflatex():
     return installed("pdflatex")
 

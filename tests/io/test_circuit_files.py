@@ -1,4 +1,3 @@
-import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -11,7 +10,6 @@ from cgplib.io.solve import solve
 from cgplib.papers.notebooks import Kernels, Notebook
 from cgplib.problems.circuits import all_rows
 
-ABC = shutil.which("berkeley-abc") or shutil.which("abc")
 NAMES = ("a b", "#c", "d\\", ".end", "n1", "a_b", "é\n.names x")
 
 
@@ -41,11 +39,10 @@ def test_blif_reads_back_whatever_the_names(awkward, tmp_path):
     assert np.array_equal(table.outputs, awkward(all_rows(7)))
 
 
-@pytest.mark.skipif(not ABC, reason="no berkeley-abc on PATH")
-def test_abc_finds_the_blif_equal_to_the_table(awkward, file, tmp_path):
+def test_abc_finds_the_blif_equal_to_the_table(abc, awkward, file, tmp_path):
     def verdict(bits):
         file("table.pla", pla(bits))
-        command = [ABC, "-c", "cec -n table.pla out.blif"]  # its status is 0 in either case
+        command = [abc, "-c", "cec -n table.pla out.blif"]  # its status is 0 in either case
         return subprocess.check_output(command, cwd=tmp_path, text=True, errors="replace")
 
     cgp.export(awkward, tmp_path / "out.blif", ["ends in \\"])

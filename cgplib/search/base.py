@@ -44,7 +44,12 @@ class Search(ABC):
 
 
 def run_state(
-    search: Search, kernels: Kernels, score: Kernel, score_all: Kernel, rng: np.ndarray
+    search: Search,
+    kernels: Kernels,
+    score: Kernel,
+    score_all: Kernel,
+    rng: np.ndarray,
+    clock: Clock,
 ) -> State:
     count, length = search.per_generation + search.kept, kernels.length + -kernels.length % LINE
     if count * length > MAX_GENES:
@@ -56,6 +61,7 @@ def run_state(
         score=score,
         score_all=score_all,
         rng=rng,
+        check_in=clock.check_in,  # for a search whose own steps may be long
         best=individuals[0],
         offspring=individuals[1 : 1 + search.per_generation],
         offspring_scores=np.full(search.per_generation, np.array((np.inf, False), SCORES)),

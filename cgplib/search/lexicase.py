@@ -5,10 +5,12 @@ import numpy as np
 from cgplib.engine import State, helper, inline, kernel, record
 from cgplib.engine.random import below
 from cgplib.engine.sorting import argsort
+from cgplib.engine.state import call_python
 from cgplib.problems import Problem
 from cgplib.representations import Representation
 
 MAX_ERRORS = 100_000_000  # of every parent on every case: 800 MB
+SLICE = 1_000_000  # errors that are handled between looks at the clock
 
 
 def lexicase_state(
@@ -30,6 +32,7 @@ def lexicase_state(
         errors=np.zeros((cases, count)),
         known=np.zeros(count, np.int64),  # the tenant of each place whose errors these are
         updated=record(generation=-1),
+        work=record(errors=0),
         adaptive=epsilon is None and score.state.real,
         epsilons=np.full(cases, float(epsilon or 0)),
         measured=np.full(cases, -1),  # the generation in which each epsilon was
@@ -45,6 +48,7 @@ def lexicase_state(
 def lexicase(selection: State) -> int:
     """Take the cases in a random order. Each keeps those within ε of the best that are left."""
     parents, pool, cases = selection.parents, selection.pool, selection.shuffled
+    look_at_clock(selection)
     score_newcomers(selection)
     for rank, place in enumerate(parents.ranking):
         pool[rank] = place
@@ -59,6 +63,7 @@ def lexicase(selection: State) -> int:
         enough = best + epsilon(selection, case)
         for place in pool:
             pool[kept], kept = place, kept + (errors[place] <= enough)
+        selection.work.errors += len(pool)
         pool = pool[:kept]
     for k in range(taken):  # back in order, as a resumed run finds them
         if cases[k] >= taken:
@@ -77,6 +82,7 @@ def epsilon(selection: State, case: int) -> float:
             selection.deviations[place] = abs(error - middle)
         selection.epsilons[case] = _median(selection, selection.deviations)
         selection.measured[case] = generation
+        selection.work.errors += 10 * len(selection.deviations)
     return selection.epsilons[case]
 
 
@@ -85,6 +91,14 @@ def _median(selection: State, values: np.ndarray) -> float:
     order, count = selection.order, len(values)
     argsort(values, order, selection.spare)
     return values[order[(count - 1) // 2]] / 2 + values[order[count // 2]] / 2
+
+
+@inline
+def look_at_clock(selection: State) -> None:
+    """With many cases and parents, one generation's selections can take minutes."""
+    if selection.work.errors > SLICE:
+        selection.work.errors = 0
+        call_python(selection.parents.check_in)
 
 
 @inline
@@ -98,4 +112,6 @@ def score_newcomers(selection: State) -> None:
             for case, error in enumerate(selection.scored):
                 selection.errors[case, place] = error
             selection.known[place] = tenant
+            selection.work.errors += len(selection.scored)
+            look_at_clock(selection)
     selection.updated.generation = parents.tally.generations

@@ -128,7 +128,7 @@ class Evolution:
         count = self.search.per_generation
         together = problem.batch_scorer(capacity, count, shortcuts) if score is score_code else None
         score_all = together or in_turn(score, clock, self.search.only_the_best_counts)
-        self._state = run_state(self.search, kernels, score, score_all, rng)
+        self._state = run_state(self.search, kernels, score, score_all, rng, clock)
         self._advance = self.search.kernel(self._state, problem, representation)
         self._tally = self._state.tally
         populate(self._state, 0, 0, True)  # compiles it, off the clock

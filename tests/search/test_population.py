@@ -1,5 +1,7 @@
 """`Population` against the same algorithm in plain Python, drawing from the same generator."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from cgplib import problems
 from cgplib.engine import random, sorting
 from cgplib.engine.compiling import kernel
 from cgplib.interpreter import interpret
+from cgplib.search.clock import Clock, CutShort
 
 X = np.random.default_rng(0).uniform(-1, 1, (12, 2))
 PROBLEMS = {
@@ -198,6 +201,27 @@ def test_a_saved_run_goes_on_as_if_it_had_never_stopped(problem, search, tmp_pat
     rest = cgp.evolve(problem, start=cgp.load(tmp_path / "run.json"), max_generations=35)
     assert (rest.population, rest.genotype) == (whole.population, whole.genotype)
     assert rest.history.tolist() == whole.history.tolist()
+
+
+def test_a_stop_reaches_lexicase_within_a_generation():
+    class StopAtLastLook(Clock):
+        looks = math.inf
+
+        def stop_reason(self):
+            self.looks -= 1
+            return "interrupted" if self.looks < 0 else None
+
+    # Four circuits are scored at once, with no look at the clock: any look is the selection's.
+    search, clock = cgp.Population(2000, 2000, False, "lexicase"), StopAtLastLook()
+    runs = [cgp.Evolution(LONGER[0], GRAPH, search=search, seed=1, clock=c) for c in (clock, None)]
+    clock.looks = 1
+    with pytest.raises(CutShort):
+        runs[0].advance()
+    assert runs[0].generations == 0
+    clock.looks = math.inf
+    for each in runs:
+        each.advance()
+    assert runs[0].result().population == runs[1].result().population
 
 
 @pytest.mark.parametrize("graph", [cgp.CGP(), cgp.ECGP(30)])

@@ -1,16 +1,20 @@
 """From a user's rows to a finished program, within a budget."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 from tqdm.auto import tqdm
 
 from cgplib.budget import Budget
 from cgplib.estimators.algebra import readable, rebuilt, summands, with_arithmetic
 from cgplib.estimators.bounds import column_bounds
+from cgplib.estimators.front import front
+from cgplib.estimators.laws import LawSearch
 from cgplib.estimators.model import Model
 from cgplib.estimators.stagewise import SEARCH, Growth
 from cgplib.estimators.table import Compiled, Table
@@ -24,36 +28,54 @@ SEARCH_SHARE = 0.9  # of the time; the rest is for the final weights and the rou
 LEAST_TO_FINISH = 0.2  # seconds that those get in any case, and after Ctrl-C
 
 
+class Result(NamedTuple):
+    program: Program
+    evaluations: int
+    stop_reason: str
+    front: pd.DataFrame | None  # for a target of numbers
+
+
 def fit_program(
     X: np.ndarray,
     ys: Iterable[np.ndarray],
     functions: tuple[Function, ...],
+    for_laws: tuple[Function, ...],
     max_size: int,
     budget: Budget,
     rng: np.random.Generator,
     verbose: bool,
-) -> tuple[Program, int, str]:
-    """A program with an output for each y, the evaluations used, and why the search stopped.
+) -> Result:
+    """A program with an output for each y. For a y of booleans that is its log-odds.
 
-    The output for a y of booleans is its log-odds. After Ctrl-C the program is the best so far.
+    Only a law may use the functions `for_laws`. After Ctrl-C the program is the best so far.
     """
-    ys, whole = list(ys), Table(X, column_bounds(X), with_arithmetic(functions))
+    ys, whole = list(ys), Table(X, column_bounds(X), with_arithmetic(functions + for_laws))
     growths: list[Growth] = []
     finished: list[Term] = []
+    others: list[Term] = []
+    numbers, laws = ys[0].dtype != bool, None
 
     def finish(seconds: float) -> None:
         with Budget(seconds=seconds) as rest:
             while (k := len(finished)) < len(growths) and rest.seconds_left > 0:
                 sample = _sample(whole, ys[k], FINAL_ROWS, rng)
                 finished.append(_finish(growths[k].best.terms, *sample, rest))
+            if numbers:
+                others.extend(laws.laws(*final, rest) if laws else [])
+                others.extend(_shorter_sums(growths[0].best, rest))
 
     try:
         with Budget(SEARCH_SHARE * budget.seconds, budget.evaluations) as search:
+            (own_rng,) = rng.spawn(1)
+            rows = _some(np.arange(len(X)), FINAL_ROWS, own_rng)
+            final = whole.only(rows), ys[0][rows]
             for y in ys:
                 if not growths or search.seconds_left >= search.seconds / 2:
                     sample = _sample(whole, y, SEARCH_ROWS, rng)
                     growths.append(Growth(*sample, functions, max_size, search, rng))
-            reason = _grow(growths, search, verbose)
+            if numbers and LawSearch.suits(growths[0]):
+                laws = LawSearch(growths[0], own_rng)
+            reason = _grow(growths, laws, search, verbose)
             left = search.seconds_left + (1 - SEARCH_SHARE) * budget.seconds
         finish(max(left, LEAST_TO_FINISH))
     except KeyboardInterrupt:
@@ -64,11 +86,22 @@ def fit_program(
     # Where time ran out, the weights are those of the search; a class never begun has its odds.
     unfinished = [readable(growth.best.formula()) for growth in growths[len(finished) :]]
     never_begun = [float(logit(y.mean())) for y in ys[len(growths) :]]
-    formulas = finished + unfinished + never_begun
-    program = to_program(formulas, whole.functions, map(Column, range(X.shape[1])))
-    if reason != "interrupted" and growths[0].exact and _is_exact(program(X)[:, 0], ys[0]):
+    formulas, columns = finished + unfinished + never_begun, list(map(Column, range(X.shape[1])))
+    program, found = to_program(formulas, whole.functions, columns), None
+    if numbers:
+        found = front(formulas[0], others, *final, max_size)
+        found["program"] = [to_program([f], whole.functions, columns) for f in found.pop("term")]
+        program = found.program[found.chosen].item()
+    exact = growths[0].exact or (laws and laws.exact_size)
+    if reason != "interrupted" and exact and _is_exact(program(X)[:, 0], ys[0]):
         reason = "solved"
-    return program, sum(growth.evaluations for growth in growths), reason
+    return Result(program, sum(growth.evaluations for growth in growths), reason, found)
+
+
+def _shorter_sums(model: Model, budget: Budget) -> Iterator[Term]:
+    while model.terms and budget.seconds_left > 0:
+        model = model.trimmed(min(model.size - 1, int(0.8 * model.size)))
+        yield _finish(model.terms, model.table, model.target, budget)
 
 
 def _is_exact(predicted: np.ndarray, y: np.ndarray) -> bool:
@@ -78,24 +111,24 @@ def _is_exact(predicted: np.ndarray, y: np.ndarray) -> bool:
     return np.allclose(predicted, y, rtol=1e-9, atol=floor)
 
 
+def _some(rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    return rows if len(rows) <= count else rng.choice(rows, count, replace=False)
+
+
 def _sample(
     whole: Table, y: np.ndarray, most: int, rng: np.random.Generator
 ) -> tuple[Table, Target]:
     """At most so many rows. A rare class keeps up to half of the places, or it might get none."""
-
-    def some(rows: np.ndarray, count: int) -> np.ndarray:
-        return rows if len(rows) <= count else rng.choice(rows, count, replace=False)
-
     if y.dtype != bool:
-        rows = some(np.arange(len(y)), most)
+        rows = _some(np.arange(len(y)), most, rng)
         return whole.only(rows), Numbers(y[rows])
     rare, common = sorted([np.flatnonzero(y), np.flatnonzero(~y)], key=len)
-    rows = some(rare, most // 2)
-    rows = np.append(rows, some(common, most - len(rows)))
+    rows = _some(rare, most // 2, rng)
+    rows = np.append(rows, _some(common, most - len(rows), rng))
     return whole.only(rows), Odds(y[rows], share=y.mean())
 
 
-def _grow(growths: list[Growth], budget: Budget, verbose: bool) -> str:
+def _grow(growths: list[Growth], laws: LawSearch | None, budget: Budget, verbose: bool) -> str:
     """Give the outputs a column each in turn, and then a round each."""
     adding = growths
     while adding:
@@ -108,12 +141,14 @@ def _grow(growths: list[Growth], budget: Budget, verbose: bool) -> str:
         for growth in cycle(growths):
             if budget.seconds_left <= 0:
                 return "max_seconds"
-            if all(each.finished for each in growths):
+            if all(each.finished for each in growths) or (laws and laws.finished):
                 break
             if budget.evaluations - used < SEARCH.initial:
                 return "max_evaluations"
             made = growth.advance(budget.evaluations - used)
             used += made
+            if laws:
+                laws.advance(budget)
             size = sum(each.best.size for each in growths)
             bar.set_postfix_str(f"{size} instructions", refresh=False)
             bar.update(made)

@@ -73,7 +73,7 @@ def _change(unexplained: float, size: float, evidence: float, price: float) -> f
 
 
 @partial(helper, fastmath={"reassoc", "contract"})  # in any order, so with vector instructions
-def _dot(a: np.ndarray, b: np.ndarray) -> float:
+def dot(a: np.ndarray, b: np.ndarray) -> float:
     product = 0.0
     for row in range(len(a)):
         product += a[row] * b[row]
@@ -89,14 +89,14 @@ def _loss(state: State, block: int) -> tuple[float, bool]:
     first = running[0]  # taking it away keeps a large offset from drowning the variation
     for row in range(len(values)):
         weighted[row] = (values[row] - first) * weights[row]
-    running[1] += _dot(weighted, weighted)
+    running[1] += dot(weighted, weighted)
     for k in range(len(products)):
-        products[k] = (products[k] if block else 0.0) + _dot(weighted, state.basis[k, block])
+        products[k] = (products[k] if block else 0.0) + dot(weighted, state.basis[k, block])
     if block < len(state.row_weights) - 1:
         return -np.inf, False
 
     last_term = len(products) - 1
-    novel = running[1] - _dot(products[:last_term], products[:last_term])
+    novel = running[1] - dot(products[:last_term], products[:last_term])
     unexplained = 1 - products[last_term] ** 2 / novel if novel > RESOLUTION * running[1] else 1.0
     listing = state.machine.listing
     code, last = listing.code, listing.code[listing.code[0] - 1]

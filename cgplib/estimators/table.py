@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +17,11 @@ class Table:
     X: np.ndarray
     bounds: np.ndarray  # (low, high) for each column, from all rows and not just these
     functions: tuple[Function, ...]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Where each built-in function is in `functions`."""
+        return {f.name: k for k, f in enumerate(self.functions) if f.built_in}
 
     def only(self, rows: np.ndarray) -> "Table":
         return replace(self, X=self.X[rows])

@@ -14,7 +14,7 @@ class Numbers:
 
     def __init__(self, y: np.ndarray) -> None:
         self.centre, self.scale = (float(value[0]) for value in centre_and_scale(y[None]))
-        self.y = (y - self.centre) / self.scale
+        self.raw, self.y = y, (y - self.centre) / self.scale
         self.floor = max(EXACT, (4 * np.spacing(abs(self.centre)) / self.scale) ** 2)
         # Among a few distinct values, an exact fit may be an accident.
         self.can_prove_a_law = len(np.unique(y)) >= 20

@@ -1,0 +1,97 @@
+"""A population of whole formulas, all of whose constants are fitted after every change."""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from contextlib import suppress
+
+import numpy as np
+
+from cgplib.estimators.constants import Fit, Fitter
+from cgplib.estimators.edits import Editor
+from cgplib.estimators.pieces import Pieces
+from cgplib.estimators.products import FITTED, Sum, constant, ingredients, tidied
+
+USUAL, LARGEST = 10, 26  # sizes: instructions and constants
+WEAR = 0.1  # each use as a parent adds this to the log of a formula's error
+TRIES = 3  # for one shape, each from other constants
+FRESH, AGAIN, LOOSEN = 0.15, 0.3, 0.25  # the odds of these kinds of step
+UNSUITED = ArithmeticError, LookupError, ValueError  # a random change may make no sense
+
+Niche = tuple[int, frozenset[int]]  # a size, and ingredients
+
+
+class Pool:
+    """A formula competes only with those that are no larger and have no other ingredients.
+
+    Otherwise sums of sines and powers, which come close to anything, would crowd out the law.
+    """
+
+    def __init__(self, fitter: Fitter, pieces: Pieces) -> None:
+        self.fitter, self.pieces, self.editor = fitter, pieces, Editor(fitter, pieces)
+        self.queues: dict[Niche, list[tuple[float, Sum]]] = defaultdict(list)
+        self.best: dict[Niche, Fit] = {}
+        self.news: list[Sum] = []  # much better than their rivals, and perhaps needlessly long
+        self.tries, self.seen, self.largest = Counter[Sum](), set[tuple](), LARGEST
+        self.offer(level := constant(np.median(fitter.y)))
+        with suppress(*UNSUITED):
+            self.offer(self.editor.loosened(level))
+
+    def step(self) -> None:
+        rng, editor = self.pieces.rng, self.editor
+        with suppress(*UNSUITED):
+            if self.news:
+                for shorter in editor.shortened(self.news.pop()):
+                    self.offer(shorter)
+            elif rng.random() < FRESH:
+                self.offer(self.pieces.fresh(self._parent(), self.fitter.relative))
+            elif formula := self.offer(editor.edit(self._parent())):
+                if rng.random() < AGAIN:
+                    formula = self.offer(editor.edit(formula)) or formula
+                if rng.random() < LOOSEN:
+                    self.offer(editor.loosened(formula))
+
+    def _parent(self) -> Sum:
+        rng = self.pieces.rng
+        most = rng.triangular(3, USUAL, LARGEST + 4)
+        allowed = {k for k in (FITTED, *self.pieces.functions) if rng.random() < 0.5}
+        queues = (q for (size, used), q in self.queues.items() if size <= most and used <= allowed)
+        queue = min(queues, key=lambda queue: queue[0][0])
+        rank, formula = queue[0]
+        heapq.heapreplace(queue, (rank + WEAR, formula))
+        return formula
+
+    def offer(self, formula: Sum) -> Sum | None:
+        """Fit it, and keep it if it is new. Fitted exponents are tried rounded too."""
+        shape, constants = self.fitter.split(formula)
+        self.tries[shape] += 1
+        if (
+            self.tries[shape] > TRIES
+            or (fit := self.fitter.fit(shape, constants)).error == math.inf
+        ):
+            return None
+        niche, rank = (fit.size, ingredients(shape)), math.log(fit.error)
+        exact = fit.error <= self.fitter.floor
+        key = shape if exact else (niche, round(rank, 2))  # equal errors give equal formulas away
+        if (fit.size <= self.largest or exact and self.largest == LARGEST) and key not in self.seen:
+            self.seen.add(key)
+            heapq.heappush(self.queues[niche], (rank, fit.formula))
+            if exact:  # only shorter forms of it matter now
+                self.largest = min(self.largest, fit.size + 3)
+            if fit.error < 0.7 * self._to_beat(niche):
+                self.news.append(fit.formula)
+            self.best[niche] = min(fit, self.best.get(niche, fit))
+        if FITTED in niche[1]:
+            return self.offer(tidied(fit.formula, self.pieces.any([0.1, 0.25])))
+        return fit.formula
+
+    def _to_beat(self, niche: Niche) -> float:
+        rivals = (
+            f for (size, used), f in self.best.items() if size <= niche[0] and used <= niche[1]
+        )
+        return min((fit.error for fit in rivals), default=0)
+
+    def finalists(self) -> list[Fit]:
+        """Those that more rows might show to be the best of their size."""
+        fits = self.best.values()
+        return [a for a in fits if all(a.error < 1.25 * b.error for b in fits if b.size <= a.size)]

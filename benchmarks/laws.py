@@ -141,7 +141,7 @@ def trial(name: str, law: str, ranges: dict, seed: int, options: argparse.Namesp
     judged = refitted(found, X, y) if options.noise else found
     error = np.abs(misses(judged, *outside(law, ranges, rng))).max()
     recovered = bool(seconds <= 10 and found.size <= 1.5 * size_of(law) + 2 and error <= 1e-6)
-    formula = found.to_formula().splitlines()[0][:90]
+    formula = model.front_.formula[model.front_.chosen].item()[:100]
     sizes = f"{found.size:2} for {size_of(law):2}"
     print(f"{'yes' if recovered else 'NO':3} {name:22} {seconds:4.1f} s  {sizes}  {formula}")
     return recovered

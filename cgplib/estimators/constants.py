@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgplib.engine import State, elementary, helper, kernel
+from cgplib.estimators.model import INSTRUCTION_PRICE
 from cgplib.estimators.next_term import dot
 from cgplib.estimators.products import Sum, to_term, with_constants
 from cgplib.estimators.table import Table
@@ -82,8 +83,14 @@ class Fitter:
         error, code = self._run(shape, constants, free, STEPS), self._code(shape)
         fitted = self.state.constants[: len(constants)].tolist()
         formula = with_constants(shape, lambda slot: fitted[slot.number - self.table.X.shape[1]])
-        error = max(error / len(self.y), self.floor) if error + sum(fitted) < math.inf else math.inf
+        error = (
+            max(error / len(self.y), self.floor) if math.isfinite(error + sum(fitted)) else math.inf
+        )
         return Fit(error, len(code) // self.state.machine.listing.stride + len(fitted), formula)
+
+    def cost(self, fit: Fit) -> float:
+        """Its description length: lower is better, on unseen rows too."""
+        return len(self.y) * math.log(fit.error) + INSTRUCTION_PRICE * fit.size
 
     def _values(self, formula: Sum) -> np.ndarray:
         self._run(*self.split(formula), [], 0)

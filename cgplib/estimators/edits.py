@@ -18,6 +18,7 @@ from cgplib.estimators.products import (
     ONE,
     Sum,
     added,
+    alone,
     applied,
     constant,
     multiplied,
@@ -33,19 +34,14 @@ class Editor:
         self.sites = cache(lambda formula: list(sites(formula)))
         self._known = cache(self._within_reach)
         often = [self.add_pieces, self.times_bracket, self.wrap, self.shift]
-        self.edits = [
-            *3 * often,
-            *2 * [self.times_exponential, self.times_piece],
-            self.raise_it,
-            self.swap,
-            self.factor_out,
-            self.multiply_out,
-        ]
+        self.rewrites = [self.factor_out, self.multiply_out, self.swap]
+        self.edits = 3 * often + 2 * [self.times_exponential, self.times_piece] + [self.raise_it]
 
-    def edit(self, formula: Sum) -> Sum:
+    def edit(self, formula: Sum, exact: bool) -> Sum:
+        """An exact formula cannot fit better, but another way to write it may be shorter."""
         self.formula, (part, self.put) = formula, self.any(self.sites(formula))
-        self.kind = self.any(self.edits)
-        return self.put(self.kind(part))
+        rewrite = self.pieces.rng.random() < (0.7 if exact else 0.15)
+        return self.put(self.any(self.rewrites if rewrite else self.edits)(part))
 
     def shortened(self, formula: Sum) -> Iterator[Sum]:
         """Without each product of each sum in turn."""
@@ -53,7 +49,7 @@ class Editor:
             yield from (put(part[:k] + part[k + 1 :]) for k in range(len(part)) if len(part) > 1)
 
     def loosened(self, formula: Sum) -> Sum:
-        """With an exponent to fit for every column of one product. It can so change many at once."""
+        """With an exponent to fit for every column in one product, so many can change at once."""
         products = [site for site in self.sites(formula) if len(site[0]) == 1]
         part, put = self.any([products[0], self.any(products)])
         return put(multiplied(part, self.pieces.powers(np.full(len(self.pieces.positive), 1e-3))))
@@ -112,7 +108,7 @@ class Editor:
         return self._like(part, raised(part, power, fitted=power == 1))
 
     def wrap(self, part: Sum) -> Sum:
-        call = self.pieces.call(part)
+        call = self.pieces.call(part, boldness=self.any([0.2, 0.2, 1]))
         if self.any([True, True, False]):
             return self._like(part, call)
         wanted, values = self.fitter.values(part), self.fitter.values(call)
@@ -128,8 +124,9 @@ class Editor:
         return self._like(part, self.any(others))
 
     def factor_out(self, part: Sum) -> Sum:
-        factors = self.any(part).factors
-        common = (ONE[0]._replace(factors=self.any([factors, (self.any(factors),)])),)
+        factors, others = self.any(part).factors, self.any(part[1:]).factors
+        shared = [factor for factor in factors if factor in others]
+        common = alone(*self.any([shared or factors, [self.any(factors)]]))
         return multiplied(common, added(*(multiplied((p,), raised(common, -1)) for p in part)))
 
     def multiply_out(self, part: Sum) -> Sum:

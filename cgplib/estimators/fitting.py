@@ -92,7 +92,7 @@ def fit_program(
         found = front(formulas[0], others, *final, max_size)
         found["program"] = [to_program([f], whole.functions, columns) for f in found.pop("term")]
         program = found.program[found.chosen].item()
-    exact = growths[0].exact or (laws and laws.exact_size)
+    exact = growths[0].exact or (laws and laws.exact)
     if reason != "interrupted" and exact and _is_exact(program(X)[:, 0], ys[0]):
         reason = "solved"
     return Result(program, sum(growth.evaluations for growth in growths), reason, found)

@@ -56,7 +56,7 @@ def front(
 
 
 def _is_safe(term: Term, table: Table, share: float, target: Numbers) -> bool:
-    """An exact formula may have poles. A close one may have them beside the rows, not among them."""
+    """An exact formula may have poles. A close one may have them beside the rows."""
     if share <= target.floor:
         return True
     seen = np.column_stack([table.X.min(axis=0), table.X.max(axis=0)])

@@ -8,7 +8,6 @@ import numpy as np
 
 from cgplib.budget import Budget
 from cgplib.estimators.constants import Fit, Fitter
-from cgplib.estimators.model import INSTRUCTION_PRICE
 from cgplib.estimators.pieces import Pieces
 from cgplib.estimators.pool import UNSUITED, Pool
 from cgplib.estimators.products import Sum, tidied, to_term
@@ -19,9 +18,9 @@ from cgplib.terms import Column, Term, parts
 ROWS, COLUMNS = 64, 6  # that a pool works on
 FEWEST_VALUES = 6  # of the target; among fewer, any fit may be an accident
 HEAD_START = 20  # rounds of the stagewise search, which show the columns that matter
-LIFE = 2500  # steps, after which the pools start again on other rows
+LIFE = 4500  # steps, after which the pools start again on other rows
 SLOWEST, FASTEST = 0.5, 16  # steps for each round
-PATIENCE = 2500  # steps without progress, after which the pace is the slowest
+POLISH = 700  # steps without an advance, after which an exact formula is taken to be the shortest
 ROUNDING = 4.0  # the deviance that a rounder constant may cost: two standard errors
 
 
@@ -34,8 +33,7 @@ class LawSearch:
         self.views = (True, False) if y.min() > 0 or y.max() < 0 else (False,)
         self.pools: list[Pool] = []
         self.found: list[tuple[Fit, bool]] = []  # by earlier pools, with their views
-        self.steps, self.due, self.progress_at = 0, 0.0, 0
-        self.cost, self.error, self.exact_size = math.inf, math.inf, 0
+        self.steps, self.due = 0, 0.0
 
     @staticmethod
     def suits(growth: Growth) -> bool:
@@ -48,27 +46,31 @@ class LawSearch:
         )
 
     @property
+    def exact(self) -> Pool | None:
+        return next((pool for pool in self.pools if pool.exact), None)
+
+    @property
     def finished(self) -> bool:
         """Whether a formula is exact, and a shorter one has been looked for."""
-        return 0 < 4 * self.exact_size**2 <= self.steps - self.progress_at
+        return (pool := self.exact) is not None and pool.idle >= min(
+            3 * pool.leader.size**2, POLISH
+        )
 
     def advance(self, budget: Budget) -> None:
         """The steps that go with one round. The closer the fit, the likelier a law, so the more."""
         if self.growth.rounds < HEAD_START:
             return
-        unexplained = min(self.growth.target.noise(self.growth.best.scores), self.error)
-        patient = self.steps - self.progress_at < PATIENCE
-        self.due += np.clip(0.02 / unexplained * patient, SLOWEST, FASTEST)
-        while self.steps < self.due and budget.seconds_left > 0 and not self.finished:
-            if self.steps % LIFE == 0 and not self.exact_size:
+        errors = [self.growth.target.noise(self.growth.best.scores)]
+        errors += [pool.leader.error for pool in self.pools[-1:]]
+        patient = not any(pool.stalled for pool in self.pools)
+        self.due += np.clip(0.02 / min(errors) * patient, SLOWEST, FASTEST)
+        while (
+            (self.steps < self.due or self.exact) and budget.seconds_left > 0 and not self.finished
+        ):
+            if self.steps % LIFE == 0 and not self.exact:
                 self._start_again()
-            exact = [
-                pool for pool in self.pools if min(pool.best.values()).error <= pool.fitter.floor
-            ]
-            pool = exact[0] if exact else self.pools[-1 if self.steps % 4 == 3 else 0]
-            pool.step()
+            (self.exact or self.pools[-1 if self.steps % 4 == 3 else 0]).step()
             self.steps += 1
-            self._note_progress(pool)
 
     def _start_again(self) -> None:
         self.found, varying = self._finalists(), self.growth.varying.tolist()
@@ -78,17 +80,6 @@ class LawSearch:
         fitters = [Fitter(self.table.only(rows), self.y[rows], view) for view in self.views]
         pieces = Pieces(fitters[0], sorted(columns), self.rng)
         self.pools = [Pool(fitter, pieces) for fitter in fitters]
-
-    def _note_progress(self, pool: Pool) -> None:
-        fit = min(pool.best.values(), key=lambda fit: _cost(fit, len(pool.fitter.y)))
-        if not pool.fitter.relative:
-            self.error = min(self.error, fit.error)
-        if pool.fitter.relative != self.views[0] and fit.error > pool.fitter.floor:
-            return
-        if fit.error <= pool.fitter.floor and fit.size < (self.exact_size or math.inf):
-            self.exact_size, self.error, self.progress_at = fit.size, fit.error, self.steps
-        elif (cost := _cost(fit, len(pool.fitter.y))) < self.cost - 20 and not self.exact_size:
-            self.cost, self.progress_at = cost, self.steps
 
     def _finalists(self) -> list[tuple[Fit, bool]]:
         return self.found + [(f, p.fitter.relative) for p in self.pools for f in p.finalists()]
@@ -101,16 +92,12 @@ class LawSearch:
                 if budget.seconds_left > 0:
                     fits.append(fitter.fit(*fitter.split(fit.formula)))
             fits = [a for a in fits if all(a.error <= b.error for b in fits if b.size <= a.size)]
-            fits.sort(key=lambda fit: _cost(fit, len(self.y)))
+            fits.sort(key=fitter.cost)
             for k, fit in enumerate(fits):
                 with suppress(*UNSUITED):
                     if k == 0 or budget.seconds_left > 0:
                         final = Fitter(table, y, view) if k == 0 else fitter
                         yield to_term(_rounded(fit.formula, final), table.numbers)
-
-
-def _cost(fit: Fit, rows: int) -> float:
-    return rows * math.log(fit.error) + INSTRUCTION_PRICE * fit.size
 
 
 def _rounded(formula: Sum, fitter: Fitter) -> Sum:

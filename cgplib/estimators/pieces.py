@@ -10,7 +10,9 @@ from cgplib.estimators.constants import Fitter
 from cgplib.estimators.products import (
     COLUMN,
     EXP,
+    LOG,
     ONE,
+    SPECIAL,
     Sum,
     added,
     applied,
@@ -32,11 +34,13 @@ class Pieces:
         self.fitter, self.rng, table = fitter, rng, fitter.table
         self.columns = [applied(COLUMN, k) for k in columns]
         self.positive = [x for x in self.columns if fitter.values(x).min() > 0]
-        self.names = {k: f.name for k, f in enumerate(table.functions) if f.arity == 1}
-        self.names.pop(table.numbers.get("sqrt", EXP), None)  # that is an exponent
-        if "exp" in table.numbers:
-            self.names[EXP] = self.names.pop(table.numbers["exp"])
-        self.functions = list(self.names)
+        heads = {
+            table.numbers[name]: head for head, name in SPECIAL.items() if name in table.numbers
+        }
+        unary = [k for k, function in enumerate(table.functions) if function.arity == 1]
+        # A square root is an exponent here.
+        self.functions = [heads.get(k, k) for k in unary if k != table.numbers.get("sqrt")]
+        self.waves = table.numbers.get("sin"), table.numbers.get("cos")
         atoms, sizes = self.columns + [raised(x, -1) for x in self.columns], {ONE: 1}
         for degree in range(1, HIGHEST_DEGREE + 1):
             for piece, atom in product(list(sizes) if len(sizes) < MOST_MONOMIALS else [], atoms):
@@ -58,13 +62,14 @@ class Pieces:
         pairs = zip(self.positive, exponents.tolist(), strict=True)
         return multiplied(*(raised(x, exponent, fitted=True) for x, exponent in pairs))
 
-    def call(self, argument: Sum) -> Sum:
+    def call(self, argument: Sum, boldness: float = 1) -> Sum:
         """Any function of the argument, which is scaled at random to where the function bends."""
-        name = self.names[function := self.any(self.functions)]
-        span = (30 if name in ("sin", "cos") else 6) ** self.rng.uniform(-0.3, 1)
-        rate = self.any([1, -1]) * span / np.ptp(self.fitter.values(argument))
-        offsets = {"exp": [0], "log": [np.sign(rate)]}.get(name, [0, self.rng.normal()])
-        return applied(function, added(scaled(rate, argument), constant(self.any(offsets))))
+        function = self.any(self.functions)
+        most, signs = (30, [1]) if function in self.waves else (6, [1, -1])
+        span = self.any(signs) * most ** self.rng.uniform(-0.3, boldness)
+        offset = self.any({EXP: [0], LOG: [np.sign(span)]}.get(function, [0, self.rng.normal()]))
+        rate = span / np.ptp(self.fitter.values(argument))
+        return applied(function, added(scaled(rate, argument), constant(offset)))
 
     def common_factor(self, formula: Sum) -> Sum:
         """Something for pieces to be multiplied by: a bracket or call, the formula's own or new."""
@@ -80,9 +85,8 @@ class Pieces:
         self, wanted: np.ndarray, weights: list[np.ndarray], known: np.ndarray, most: int
     ) -> list[Sum]:
         """A sum of pieces for each of the row weights. So weighted, together they are near."""
-        count = np.searchsorted(
-            self.sizes, self.any([3, 4, 5, 99, 99][: 6 - len(weights)]), "right"
-        )
+        largest = self.any([3, 4, 5, np.inf, np.inf][: max(1, 6 - len(weights))])
+        count = int((self.sizes <= largest).sum())
         candidates = np.vstack([self.values[:count] * each for each in weights])
         odds = self.rng.uniform(0.6, 1, len(candidates))
         odds /= np.tile(self.sizes[:count], len(weights)) ** self.rng.uniform(0, 2)
@@ -92,39 +96,31 @@ class Pieces:
             sums[k // count] = added(sums[k // count], scaled(weight, self.formulas[k % count]))
         return sums
 
-    def fresh(self, formula: Sum, relative: bool) -> Sum:
-        """A whole new formula, from a function of y that is linear in some pieces."""
-        y, common = self.fitter.y, self.any([ONE, self.common_factor(formula)])
-        power = self.any([1, 1, 1, 1, -1, 2, 2, -2, 0, 0] if y.min() > 0 else [1, 1, 1, 1, -1])
-        weights = (1 if relative else y) / y**power if power != 1 or relative else np.ones(len(y))
-        most, factor = self.any([3, 4, 6]), self.fitter.values(common) * weights
-        if power == 0:  # log y = a sum of logs + P
-            logs = np.log([np.ones(len(y)) * np.e, *map(self.fitter.values, self.positive)])
-            known = np.linalg.qr((logs * weights).T).Q.T
-            (inner,) = self.nearest(np.log(y) * weights, [factor], known, self.any([1, 2, 3]))
-            inner = multiplied(common, inner)
-            first, *_ = exponents = np.linalg.lstsq(logs.T, np.log(y) - self.fitter.values(inner))[
-                0
-            ]
-            call = applied(EXP, inner)
-            return multiplied(constant(np.exp(first)), self.powers(exponents[1:]), call)
-        # y = P + common * Q + y * R, which is y = (P + common * Q) / (1 - R)
-        y, ratio = y**power, self.rng.random() < (0.5 if power == 1 else 0.2)
-        known = np.zeros((0, len(y)))
-        kinds = [weights] + [factor] * (common != ONE) + [weights * y] * ratio
-        sums = (
-            self.nearest(y * weights, kinds, known, most)
-            if not ratio
-            else self.nearest(
-                y * weights,
-                kinds,
-                known,
-                most,
-            )
-        )
-        above = added(sums[0], *(multiplied(common, each) for each in sums[1 : len(sums) - ratio]))
-        below = added(ONE, scaled(-1, sums[-1])) if ratio else ONE
+    def as_ratio(self, formula: Sum, relative: bool) -> Sum:
+        """A new formula, since y = P / (1 - Q) is y = P + y * Q, which is linear in P and Q."""
+        power = self.any([1, 1, 1, 1, -1] + ([2, 2, -2] if self.fitter.y.min() > 0 else []))
+        y, ratio = self.fitter.y**power, self.rng.random() < (0.5 if power == 1 else 0.2)
+        weights = 1 / y if relative else self.fitter.y ** (1 - power)
+        commons = [ONE, *(self.common_factor(formula) for _ in range(self.any([0, 0, 1, 1, 5])))]
+        kinds = [self.fitter.values(common) * weights for common in commons] + [y * weights] * ratio
+        sums = self.nearest(y * weights, kinds, np.zeros((0, len(y))), self.any([3, 4, 6]))
+        below = added(ONE, scaled(-1, sums.pop())) if ratio else ONE
+        above = added(*map(multiplied, commons, sums))
         return raised(multiplied(above, raised(below, -1)), 1 / power)
+
+    def as_exponential(self, formula: Sum, relative: bool) -> Sum:
+        """A new formula: powers of the columns times exp(P), whose log is linear in all of them."""
+        y, common = self.fitter.y, self.any([ONE, self.common_factor(formula)])
+        logs = np.array([np.ones(len(y)), *(np.log(self.fitter.values(x)) for x in self.positive)])
+        weights = np.ones(len(y)) if relative else y
+        known, factor = np.linalg.qr((logs * weights).T).Q.T, self.fitter.values(common) * weights
+        inner = multiplied(
+            common, *self.nearest(np.log(y) * weights, [factor], known, self.any([1, 2, 3]))
+        )
+        exponents = np.linalg.pinv(logs.T) @ (np.log(y) - self.fitter.values(inner))
+        return multiplied(
+            self.powers(exponents[1:]), applied(EXP, added(inner, constant(exponents[0])))
+        )
 
 
 def pursue(

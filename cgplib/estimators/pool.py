@@ -14,8 +14,10 @@ from cgplib.estimators.products import FITTED, Sum, constant, ingredients, tidie
 
 USUAL, LARGEST = 10, 26  # sizes: instructions and constants
 WEAR = 0.1  # each use as a parent adds this to the log of a formula's error
-TRIES = 3  # for one shape, each from other constants
+TRIES, FORGET = 3, 300  # fits of one shape, each from other constants, in so many steps
 FRESH, AGAIN, LOOSEN = 0.15, 0.3, 0.25  # the odds of these kinds of step
+ADVANCE = 20  # a fall in cost that is more than luck
+PATIENCE = 750  # steps without one
 UNSUITED = ArithmeticError, LookupError, ValueError  # a random change may make no sense
 
 Niche = tuple[int, frozenset[int]]  # a size, and ingredients
@@ -32,31 +34,50 @@ class Pool:
         self.queues: dict[Niche, list[tuple[float, Sum]]] = defaultdict(list)
         self.best: dict[Niche, Fit] = {}
         self.news: list[Sum] = []  # much better than their rivals, and perhaps needlessly long
-        self.tries, self.seen, self.largest = Counter[Sum](), set[tuple](), LARGEST
+        self.tries, self.seen = Counter[Sum](), set[tuple]()
+        self.leader, self.idle = Fit(math.inf, LARGEST, ()), 0  # steps since the last advance
         self.offer(level := constant(np.median(fitter.y)))
         with suppress(*UNSUITED):
             self.offer(self.editor.loosened(level))
 
+    @property
+    def exact(self) -> bool:
+        return self.leader.error <= self.fitter.floor
+
+    @property
+    def stalled(self) -> bool:
+        """Where size stops paying early, what is left is probably noise."""
+        return self.idle > PATIENCE * (1 if self.leader.size < LARGEST - 6 else 3)
+
     def step(self) -> None:
-        rng, editor = self.pieces.rng, self.editor
+        rng, editor, pieces = self.pieces.rng, self.editor, self.pieces
+        if self.idle % FORGET == 0:
+            self.tries.clear()
+        self.idle += 1
         with suppress(*UNSUITED):
             if self.news:
                 for shorter in editor.shortened(self.news.pop()):
                     self.offer(shorter)
             elif rng.random() < FRESH:
-                self.offer(self.pieces.fresh(self._parent(), self.fitter.relative))
-            elif formula := self.offer(editor.edit(self._parent())):
+                logs = self.fitter.y.min() > 0 and rng.random() < 0.2
+                fresh = pieces.as_exponential if logs else pieces.as_ratio
+                self.offer(fresh(self._parent(), self.fitter.relative))
+            elif formula := self.offer(editor.edit(self._parent(), self.exact)):
                 if rng.random() < AGAIN:
-                    formula = self.offer(editor.edit(formula)) or formula
+                    formula = self.offer(editor.edit(formula, self.exact)) or formula
                 if rng.random() < LOOSEN:
                     self.offer(editor.loosened(formula))
 
     def _parent(self) -> Sum:
         rng = self.pieces.rng
         most = rng.triangular(3, USUAL, LARGEST + 4)
+        if self.exact and rng.random() < 0.7:
+            return self._use(self.queues[self.leader.size, ingredients(self.leader.formula)])
         allowed = {k for k in (FITTED, *self.pieces.functions) if rng.random() < 0.5}
         queues = (q for (size, used), q in self.queues.items() if size <= most and used <= allowed)
-        queue = min(queues, key=lambda queue: queue[0][0])
+        return self._use(min(queues, key=lambda queue: queue[0][0]))
+
+    def _use(self, queue: list[tuple[float, Sum]]) -> Sum:
         rank, formula = queue[0]
         heapq.heapreplace(queue, (rank + WEAR, formula))
         return formula
@@ -73,14 +94,14 @@ class Pool:
         niche, rank = (fit.size, ingredients(shape)), math.log(fit.error)
         exact = fit.error <= self.fitter.floor
         key = shape if exact else (niche, round(rank, 2))  # equal errors give equal formulas away
-        if (fit.size <= self.largest or exact and self.largest == LARGEST) and key not in self.seen:
+        if (fit.size <= LARGEST or exact) and key not in self.seen:
             self.seen.add(key)
             heapq.heappush(self.queues[niche], (rank, fit.formula))
-            if exact:  # only shorter forms of it matter now
-                self.largest = min(self.largest, fit.size + 3)
             if fit.error < 0.7 * self._to_beat(niche):
                 self.news.append(fit.formula)
             self.best[niche] = min(fit, self.best.get(niche, fit))
+            if (saved := self.fitter.cost(self.leader) - self.fitter.cost(fit)) > 0:
+                self.leader, self.idle = fit, 0 if exact or saved > ADVANCE else self.idle
         if FITTED in niche[1]:
             return self.offer(tidied(fit.formula, self.pieces.any([0.1, 0.25])))
         return fit.formula

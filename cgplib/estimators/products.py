@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from cgplib.estimators.algebra import ADD, MUL, SUB
 from cgplib.terms import Column, Term
 
-COLUMN, BRACKET, EXP, FITTED = range(-4, 0)
+COLUMN, BRACKET, EXP, LOG, FITTED = range(-5, 0)
+SPECIAL = {EXP: "exp", LOG: "log"}  # functions whose algebra is known here
 HIGHEST_POWER = 16
 
 
 class Factor(NamedTuple):
-    head: int  # COLUMN, BRACKET, EXP or the number of another function
+    head: int  # COLUMN, BRACKET, EXP, LOG or the number of another function
     inner: Any  # a column's number, or a Sum
     exponent: Any = 1.0
     fitted: bool = False  # an exponent that is not fitted is a multiple of a half
@@ -71,10 +72,13 @@ def multiplied(*formulas: Sum) -> Sum:
             bases[head, inner] = before + exponent, fitted or was_fitted
     coefficient = math.prod(product.coefficient for product in products)
     if powers := [scaled(bases.pop(b)[0], b[1]) for b in list(bases) if b[0] == EXP]:
-        total = added(*powers)  # exp(x) * exp(y + 1) is e * exp(x + y)
-        coefficient *= math.exp(sum(c for factors, c in total if not factors))
-        if varying := tuple(product for product in total if product.factors):
-            bases[EXP, varying] = 1.0, False
+        bases[EXP, added(*powers)] = 1.0, False
+    for (head, inner), power in list(bases.items()) if coefficient < 0 else ():
+        odd = head == BRACKET and power in ((1, False), (-1, False))
+        if odd and min(c for _, c in inner) < 0 and (head, scaled(-1, inner)) not in bases:
+            bases[head, scaled(-1, inner)] = bases.pop((head, inner))  # -(a - b) is b - a
+            coefficient = -coefficient
+            break
     factors = tuple(sorted(Factor(*base, *power) for base, power in bases.items() if power[0]))
     match factors:
         case [Factor(head, inner, 1, False)] if head == BRACKET:
@@ -91,7 +95,17 @@ def raised(formula: Sum, power: float, fitted: bool = False) -> Sum:
 
 
 def applied(head: int, inner: Any) -> Sum:
-    return inner if head == BRACKET else alone(Factor(head, inner))
+    if head != EXP:
+        return inner if head == BRACKET else alone(Factor(head, inner))
+    outside, inside = [], []  # exp(x + 2 * log(y) + 1) is e * y ** 2 * exp(x)
+    for factors, coefficient in inner:
+        if not factors:
+            outside.append(constant(math.exp(coefficient)))
+        elif factors == (Factor(LOG, factors[0].inner),):
+            outside.append(raised(factors[0].inner, coefficient, fitted=True))
+        else:
+            inside.append(Product(factors, coefficient))
+    return multiplied(*outside, alone(Factor(EXP, tuple(inside))) if inside else ONE)
 
 
 def tidied(formula: Sum, tolerance: float = 0) -> Sum:
@@ -178,7 +192,7 @@ def to_term(formula: Sum, numbers: dict[str, int]) -> Term:
         for head, inner, exponent, fitted in factors:
             base = Column(inner) if head == COLUMN else to_term(inner, numbers)
             if head not in (COLUMN, BRACKET):
-                base = numbers["exp"] if head == EXP else head, base
+                base = numbers[SPECIAL[head]] if head in SPECIAL else head, base
             if fitted and "power" in numbers:
                 whole.append(((numbers["power"], base, exponent), 1))
             elif fitted:

@@ -19,7 +19,7 @@ from cgplib.program.machine import as_columns, machine, output, run_block
 from cgplib.terms import Column, is_call, parts
 
 MOST_CONSTANTS, MOST_INSTRUCTIONS = 14, 40
-STEPS = 150
+EFFORT = 2500  # steps times the square of the constants: a law has few, often in a narrow valley
 
 
 class Fit(NamedTuple):
@@ -80,7 +80,7 @@ class Fitter:
 
     def fit(self, shape: Sum, constants: list[float], fixed: Iterable[int] = ()) -> Fit:
         free = [k for k in range(len(constants)) if k not in fixed]
-        error, code = self._run(shape, constants, free, STEPS), self._code(shape)
+        error, code = self._run(shape, constants, free, EFFORT // max(len(free), 4) ** 2), self._code(shape)
         fitted = self.state.constants[: len(constants)].tolist()
         formula = with_constants(shape, lambda slot: fitted[slot.number - self.table.X.shape[1]])
         error = (

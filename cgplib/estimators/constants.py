@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from cgplib.terms import Column, is_call, parts
 
 MOST_CONSTANTS, MOST_INSTRUCTIONS = 14, 40
 EFFORT = 2500  # steps times the square of the constants: a law has few, often in a narrow valley
+recent = lru_cache(256)  # keeping more would give the garbage collector a quarter of the time
 
 
 class Fit(NamedTuple):
@@ -53,8 +54,7 @@ class Fitter:
             products=np.zeros((MOST_CONSTANTS, MOST_CONSTANTS + 1)),
             equations=np.zeros((MOST_CONSTANTS, MOST_CONSTANTS + 1)),
         )
-        self._code, self.values = cache(self._compile), cache(self._values)
-        self.residuals = cache(self._residuals)
+        self._code, self.values = recent(self._compile), recent(self._values)
 
     def _compile(self, shape: Sum) -> np.ndarray:
         term, listing = to_term(shape, self.table.numbers), self.state.machine.listing
@@ -80,13 +80,19 @@ class Fitter:
 
     def fit(self, shape: Sum, constants: list[float], fixed: Iterable[int] = ()) -> Fit:
         free = [k for k in range(len(constants)) if k not in fixed]
-        error, code = self._run(shape, constants, free, EFFORT // max(len(free), 4) ** 2), self._code(shape)
+        error, code = (
+            self._run(shape, constants, free, EFFORT // max(len(free), 4) ** 2),
+            self._code(shape),
+        )
         fitted = self.state.constants[: len(constants)].tolist()
         formula = with_constants(shape, lambda slot: fitted[slot.number - self.table.X.shape[1]])
         error = (
             max(error / len(self.y), self.floor) if math.isfinite(error + sum(fitted)) else math.inf
         )
         return Fit(error, len(code) // self.state.machine.listing.stride + len(fitted), formula)
+
+    def refit(self, fit: Fit) -> Fit:
+        return self.fit(*self.split(fit.formula))
 
     def cost(self, fit: Fit) -> float:
         """Its description length: lower is better, on unseen rows too."""
@@ -96,7 +102,7 @@ class Fitter:
         self._run(*self.split(formula), [], 0)
         return self.state.values.copy()
 
-    def _residuals(self, formula: Sum) -> np.ndarray:
+    def residuals(self, formula: Sum) -> np.ndarray:
         self._run(*self.split(formula), [], 0)
         return self.state.slopes[0].copy()
 

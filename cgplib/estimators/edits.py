@@ -5,11 +5,10 @@ that does not suit the part it is given raises LookupError.
 """
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
-from cgplib.estimators.constants import Fitter
+from cgplib.estimators.constants import Fitter, recent
 from cgplib.estimators.pieces import Pieces
 from cgplib.estimators.products import (
     BRACKET,
@@ -31,8 +30,8 @@ from cgplib.estimators.products import (
 class Editor:
     def __init__(self, fitter: Fitter, pieces: Pieces) -> None:
         self.fitter, self.pieces, self.any = fitter, pieces, pieces.any
-        self.sites = cache(lambda formula: list(sites(formula)))
-        self._known = cache(self._within_reach)
+        self.sites = recent(lambda formula: list(sites(formula)))
+        self._known = recent(self._within_reach)
         often = [self.add_pieces, self.times_bracket, self.wrap, self.shift]
         self.rewrites = [self.factor_out, self.multiply_out, self.swap]
         self.edits = 3 * often + 2 * [self.times_exponential, self.times_piece] + [self.raise_it]
@@ -58,23 +57,26 @@ class Editor:
         wanted, values = self.fitter.values(old), self.fitter.values(new)
         return scaled(np.copysign(abs(wanted).sum() / abs(values).sum(), wanted @ values), new)
 
-    def _within_reach(self, formula: Sum) -> np.ndarray:
-        """Orthonormal rows for what a change of its constants would do to the residuals."""
+    def _within_reach(self, formula: Sum) -> tuple[np.ndarray, np.ndarray]:
+        """Its residuals, and orthonormal rows for what its constants could do to them."""
         slopes = self.fitter.slopes(formula)
         spread, axes = np.linalg.eigh(slopes @ slopes.T)
-        return (axes / np.sqrt(spread))[:, spread > 1e-10].T @ slopes
+        known = (axes / np.sqrt(spread))[:, spread > 1e-10].T @ slopes
+        return self.fitter.residuals(formula), known
 
     def _best_pieces(self, part: Sum, times: bool) -> Sum:
         """What would help most if added to the part, or to a factor of 1 on it.
 
         That is to first order, so sparse regression can try every piece at once.
         """
-        values, residuals = self.fitter.values(part), self.fitter.residuals(self.formula)
+        values, (residuals, known) = self.fitter.values(part), self._known(self.formula)
         nudge = 1e-6 * abs(values).mean()
         effect = (self.fitter.residuals(self.put(added(part, constant(nudge)))) - residuals) / nudge
-        common = self.any([ONE, ONE, self.pieces.common_factor(self.formula)])
+        common = (
+            self.pieces.common_factor(self.formula) if self.pieces.rng.random() < 1 / 3 else ONE
+        )
         effect *= self.fitter.values(common) * (values if times else 1)
-        most, known = self.any([1, 1, 1, 2, 3]), self._known(self.formula)
+        most = self.any([1, 1, 1, 2, 3])
         return multiplied(common, *self.pieces.nearest(-residuals, [effect], known, most))
 
     def _small(self, part: Sum) -> Sum:

@@ -18,7 +18,7 @@ from cgplib.estimators.laws import LawSearch
 from cgplib.estimators.model import Model
 from cgplib.estimators.stagewise import SEARCH, Growth
 from cgplib.estimators.table import Compiled, Table
-from cgplib.estimators.targets import Numbers, Odds, Target
+from cgplib.estimators.targets import NEARLY_EXACT, Numbers, Odds, Target
 from cgplib.functions import Function
 from cgplib.program import Program
 from cgplib.terms import Column, Term, to_program
@@ -52,28 +52,26 @@ def fit_program(
     ys, whole = list(ys), Table(X, column_bounds(X), with_arithmetic(functions + for_laws))
     growths: list[Growth] = []
     finished: list[Term] = []
-    others: list[Term] = []
-    numbers, laws = ys[0].dtype != bool, None
+    others: list[Term] = []  # for the front
+    laws, (own_rng,) = None, rng.spawn(1)  # so a search for a law leaves the stagewise one as it is
+    final = None if ys[0].dtype == bool else _sample(whole, ys[0], FINAL_ROWS, own_rng)
 
     def finish(seconds: float) -> None:
         with Budget(seconds=seconds) as rest:
             while (k := len(finished)) < len(growths) and rest.seconds_left > 0:
-                sample = _sample(whole, ys[k], FINAL_ROWS, rng)
+                sample = final or _sample(whole, ys[k], FINAL_ROWS, rng)
                 finished.append(_finish(growths[k].best.terms, *sample, rest))
-            if numbers:
-                others.extend(laws.laws(*final, rest) if laws else [])
+            if final:
+                others.extend(laws.laws(final[0], final[1].given, rest) if laws else [])
                 others.extend(_shorter_sums(growths[0].best, rest))
 
     try:
         with Budget(SEARCH_SHARE * budget.seconds, budget.evaluations) as search:
-            (own_rng,) = rng.spawn(1)
-            rows = _some(np.arange(len(X)), FINAL_ROWS, own_rng)
-            final = whole.only(rows), ys[0][rows]
             for y in ys:
                 if not growths or search.seconds_left >= search.seconds / 2:
                     sample = _sample(whole, y, SEARCH_ROWS, rng)
                     growths.append(Growth(*sample, functions, max_size, search, rng))
-            if numbers and LawSearch.suits(growths[0]):
+            if final and LawSearch.suits(growths[0]):
                 laws = LawSearch(growths[0], own_rng)
             reason = _grow(growths, laws, search, verbose)
             left = search.seconds_left + (1 - SEARCH_SHARE) * budget.seconds
@@ -88,11 +86,11 @@ def fit_program(
     never_begun = [float(logit(y.mean())) for y in ys[len(growths) :]]
     formulas, columns = finished + unfinished + never_begun, list(map(Column, range(X.shape[1])))
     program, found = to_program(formulas, whole.functions, columns), None
-    if numbers:
+    if final:
         found = front(formulas[0], others, *final, max_size)
         found["program"] = [to_program([f], whole.functions, columns) for f in found.pop("term")]
         program = found.program[found.chosen].item()
-    exact = growths[0].exact or (laws and laws.exact)
+    exact = growths[0].exact or (laws and laws.solved)
     if reason != "interrupted" and exact and _is_exact(program(X)[:, 0], ys[0]):
         reason = "solved"
     return Result(program, sum(growth.evaluations for growth in growths), reason, found)
@@ -111,20 +109,20 @@ def _is_exact(predicted: np.ndarray, y: np.ndarray) -> bool:
     return np.allclose(predicted, y, rtol=1e-9, atol=floor)
 
 
-def _some(rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    return rows if len(rows) <= count else rng.choice(rows, count, replace=False)
-
-
 def _sample(
     whole: Table, y: np.ndarray, most: int, rng: np.random.Generator
 ) -> tuple[Table, Target]:
     """At most so many rows. A rare class keeps up to half of the places, or it might get none."""
+
+    def some(rows: np.ndarray, count: int) -> np.ndarray:
+        return rows if len(rows) <= count else rng.choice(rows, count, replace=False)
+
     if y.dtype != bool:
-        rows = _some(np.arange(len(y)), most, rng)
+        rows = some(np.arange(len(y)), most)
         return whole.only(rows), Numbers(y[rows])
     rare, common = sorted([np.flatnonzero(y), np.flatnonzero(~y)], key=len)
-    rows = _some(rare, most // 2, rng)
-    rows = np.append(rows, _some(common, most - len(rows), rng))
+    rows = some(rare, most // 2)
+    rows = np.append(rows, some(common, most - len(rows)))
     return whole.only(rows), Odds(y[rows], share=y.mean())
 
 
@@ -141,14 +139,14 @@ def _grow(growths: list[Growth], laws: LawSearch | None, budget: Budget, verbose
         for growth in cycle(growths):
             if budget.seconds_left <= 0:
                 return "max_seconds"
-            if all(each.finished for each in growths) or (laws and laws.finished):
+            if all(each.finished for each in growths) or (laws and laws.solved):
                 break
             if budget.evaluations - used < SEARCH.initial:
                 return "max_evaluations"
             made = growth.advance(budget.evaluations - used)
             used += made
             if laws:
-                laws.advance(budget)
+                laws.advance(made, budget)
             size = sum(each.best.size for each in growths)
             bar.set_postfix_str(f"{size} instructions", refresh=False)
             bar.update(made)
@@ -167,7 +165,7 @@ def _finish(terms: list[Term], table: Table, target: Target, budget: Budget) -> 
     constants = compiled.constants
     unrounded, bounds = compiled.values(constants), compiled.bounds(constants)
     share = max(0.001, 1 / len(table.X))  # of the squared error, that rounding may add
-    allowed = max(share * target.noise(model.scores), 1e-20)
+    allowed = max(share * target.noise(model.scores), NEARLY_EXACT)
     for k in range(len(constants)):
         if budget.seconds_left <= 0:
             break

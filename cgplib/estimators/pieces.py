@@ -34,9 +34,7 @@ class Pieces:
         self.fitter, self.rng, table = fitter, rng, fitter.table
         self.columns = [applied(COLUMN, k) for k in columns]
         self.positive = [x for x in self.columns if fitter.values(x).min() > 0]
-        heads = {
-            table.numbers[name]: head for head, name in SPECIAL.items() if name in table.numbers
-        }
+        heads = {table.numbers.get(name): head for head, name in SPECIAL.items()}
         unary = [k for k, function in enumerate(table.functions) if function.arity == 1]
         # A square root is an exponent here.
         self.functions = [heads.get(k, k) for k in unary if k != table.numbers.get("sqrt")]
@@ -49,10 +47,11 @@ class Pieces:
             sizes[raised(added(a, scaled(sign, b)), power)] = 4
         for _ in range(CALLS if self.functions else 0):
             sizes[self.call(self.any(self.columns))] = 6
-        usable = [piece for piece in sizes if np.isfinite(fitter.values(piece)).all()]
+        values = {piece: fitter.values(piece) for piece in sizes}
+        usable = (piece for piece in sizes if np.isfinite(values[piece]).all())
         self.formulas = sorted(usable, key=sizes.__getitem__)
         self.sizes = np.array([sizes[piece] for piece in self.formulas])
-        self.values = np.array([fitter.values(piece) for piece in self.formulas])
+        self.values = np.array([values[piece] for piece in self.formulas])
 
     def any(self, options: Sequence) -> Any:
         return options[int(self.rng.random() * len(options))]
@@ -114,13 +113,11 @@ class Pieces:
         logs = np.array([np.ones(len(y)), *(np.log(self.fitter.values(x)) for x in self.positive)])
         weights = np.ones(len(y)) if relative else y
         known, factor = np.linalg.qr((logs * weights).T).Q.T, self.fitter.values(common) * weights
-        inner = multiplied(
-            common, *self.nearest(np.log(y) * weights, [factor], known, self.any([1, 2, 3]))
-        )
+        (inner,) = self.nearest(np.log(y) * weights, [factor], known, self.any([1, 2, 3]))
+        inner = multiplied(common, inner)
         exponents = np.linalg.pinv(logs.T) @ (np.log(y) - self.fitter.values(inner))
-        return multiplied(
-            self.powers(exponents[1:]), applied(EXP, added(inner, constant(exponents[0])))
-        )
+        inner = added(inner, constant(exponents[0]))
+        return multiplied(self.powers(exponents[1:]), applied(EXP, inner))
 
 
 def pursue(

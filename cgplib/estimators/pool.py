@@ -47,6 +47,8 @@ class Pool:
     @property
     def stalled(self) -> bool:
         """Where size stops paying early, what is left is probably noise."""
+        if self.exact:
+            return self.idle > min(3 * self.leader.size**2, PATIENCE)
         return self.idle > PATIENCE * (1 if self.leader.size < LARGEST - 6 else 3)
 
     def step(self) -> None:
@@ -70,9 +72,9 @@ class Pool:
 
     def _parent(self) -> Sum:
         rng = self.pieces.rng
-        most = rng.triangular(3, USUAL, LARGEST + 4)
         if self.exact and rng.random() < 0.7:
             return self._use(self.queues[self.leader.size, ingredients(self.leader.formula)])
+        most = rng.triangular(3, USUAL, LARGEST + 4)
         allowed = {k for k in (FITTED, *self.pieces.functions) if rng.random() < 0.5}
         queues = (q for (size, used), q in self.queues.items() if size <= most and used <= allowed)
         return self._use(min(queues, key=lambda queue: queue[0][0]))
@@ -86,14 +88,13 @@ class Pool:
         """Fit it, and keep it if it is new. Fitted exponents are tried rounded too."""
         shape, constants = self.fitter.split(formula)
         self.tries[shape] += 1
-        if (
-            self.tries[shape] > TRIES
-            or (fit := self.fitter.fit(shape, constants)).error == math.inf
-        ):
+        if self.tries[shape] > TRIES or 2 * len(constants) > len(self.fitter.y) + 2:
+            return None
+        if (fit := self.fitter.fit(shape, constants)).error == math.inf:
             return None
         niche, rank = (fit.size, ingredients(shape)), math.log(fit.error)
         exact = fit.error <= self.fitter.floor
-        key = shape if exact else (niche, round(rank, 2))  # equal errors give equal formulas away
+        key = shape if exact else (niche, round(rank, 2))  # one formula has many forms
         if (fit.size <= LARGEST or exact) and key not in self.seen:
             self.seen.add(key)
             heapq.heappush(self.queues[niche], (rank, fit.formula))
@@ -103,14 +104,15 @@ class Pool:
             if (saved := self.fitter.cost(self.leader) - self.fitter.cost(fit)) > 0:
                 self.leader, self.idle = fit, 0 if exact or saved > ADVANCE else self.idle
         if FITTED in niche[1]:
-            return self.offer(tidied(fit.formula, self.pieces.any([0.1, 0.25])))
+            rounded = tidied(fit.formula, self.pieces.any([0.1, 0.25]))
+            if len(self.fitter.split(rounded)[1]) < len(constants):
+                return self.offer(rounded)
         return fit.formula
 
     def _to_beat(self, niche: Niche) -> float:
-        rivals = (
-            f for (size, used), f in self.best.items() if size <= niche[0] and used <= niche[1]
-        )
-        return min((fit.error for fit in rivals), default=0)
+        size, used = niche
+        errors = (fit.error for (s, u), fit in self.best.items() if s <= size and u <= used)
+        return min(errors, default=0)
 
     def finalists(self) -> list[Fit]:
         """Those that more rows might show to be the best of their size."""

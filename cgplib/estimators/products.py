@@ -173,44 +173,48 @@ def sites(formula: Sum) -> Iterator[tuple[Sum, Callable[[Sum], Sum]]]:
 
 def to_term(formula: Sum, numbers: dict[str, int]) -> Term:
     """`numbers` are those of the functions that it may use. KeyError if it needs another."""
-
-    def product(terms: list[Term]) -> Term:
-        return reduce(lambda a, b: (MUL, a, b), terms) if terms else 1.0
-
-    def ratio(powers: list[tuple[Term, int]]) -> Term:
-        above = product([repeated(base, n) for base, n in powers if n > 0])
-        below = [repeated(base, -n) for base, n in powers if n < 0]
-        return (numbers["div"], above, product(below)) if below else above
-
-    def repeated(base: Term, n: int) -> Term:
-        if n > HIGHEST_POWER:
-            raise OverflowError("the exponent is too large to multiply out")
-        return base if n == 1 else product([repeated(base, n // 2)] * 2 + [base] * (n % 2))
-
-    def summand(factors: tuple[Factor, ...], coefficient: Any) -> Term:
-        whole, roots = [(coefficient, 1)] * (coefficient != 1), []
-        for head, inner, exponent, fitted in factors:
-            base = Column(inner) if head == COLUMN else to_term(inner, numbers)
-            if head not in (COLUMN, BRACKET):
-                base = numbers[SPECIAL[head]] if head in SPECIAL else head, base
-            if fitted and "power" in numbers:
-                whole.append(((numbers["power"], base, exponent), 1))
-            elif fitted:
-                whole.append(((numbers["exp"], (MUL, exponent, (numbers["log"], base))), 1))
-            else:
-                whole.append((base, int(exponent)))
-                roots += [(base, 1 if exponent > 0 else -1)] * bool(exponent % 1)
-        if roots:
-            side = max(n for _, n in roots)  # 1 / sqrt(x), not sqrt(1 / x)
-            whole.append(((numbers["sqrt"], ratio([(b, n * side) for b, n in roots])), side))
-        return ratio(whole)
-
-    def negative(product: Product) -> bool:
-        return isinstance(product.coefficient, float) and product.coefficient < 0
-
-    first, *others = sorted(formula, key=lambda each: (negative(each), not each.factors))
-    total = summand(*first)
+    first, *others = sorted(formula, key=lambda each: (_is_negative(each), not each.factors))
+    total = _product_term(*first, numbers)
     for each in others:
-        sign, size = (SUB, -each.coefficient) if negative(each) else (ADD, each.coefficient)
-        total = (sign, total, summand(each.factors, size))
+        sign, size = (SUB, -each.coefficient) if _is_negative(each) else (ADD, each.coefficient)
+        total = (sign, total, _product_term(each.factors, size, numbers))
     return total
+
+
+def _is_negative(product: Product) -> bool:
+    return isinstance(product.coefficient, float) and product.coefficient < 0
+
+
+def _product_term(factors: tuple[Factor, ...], coefficient: Any, numbers: dict[str, int]) -> Term:
+    whole, roots = [(coefficient, 1)] * (coefficient != 1), []
+    for head, inner, exponent, fitted in factors:
+        base = Column(inner) if head == COLUMN else to_term(inner, numbers)
+        if head not in (COLUMN, BRACKET):
+            base = numbers[SPECIAL[head]] if head in SPECIAL else head, base
+        if fitted and "power" in numbers:
+            whole.append(((numbers["power"], base, exponent), 1))
+        elif fitted:
+            whole.append(((numbers["exp"], (MUL, exponent, (numbers["log"], base))), 1))
+        else:
+            whole.append((base, int(exponent)))
+            roots += [(base, 1 if exponent > 0 else -1)] * bool(exponent % 1)
+    if roots:
+        side = max(n for _, n in roots)  # 1 / sqrt(x), not sqrt(1 / x)
+        whole.append(((numbers["sqrt"], _ratio([(b, n * side) for b, n in roots], numbers)), side))
+    return _ratio(whole, numbers)
+
+
+def _ratio(powers: list[tuple[Term, int]], numbers: dict[str, int]) -> Term:
+    above = _times([_repeated(base, n) for base, n in powers if n > 0] or [1.0])
+    below = [_repeated(base, -n) for base, n in powers if n < 0]
+    return (numbers["div"], above, _times(below)) if below else above
+
+
+def _repeated(base: Term, n: int) -> Term:
+    if n > HIGHEST_POWER:
+        raise OverflowError("the exponent is too large to multiply out")
+    return base if n == 1 else _times([_repeated(base, n // 2)] * 2 + [base] * (n % 2))
+
+
+def _times(terms: list[Term]) -> Term:
+    return reduce(lambda a, b: (MUL, a, b), terms)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 EXACT = 1e-24  # a mean squared error this small, in a target of variance 1, is rounding
+NEARLY_EXACT = 1e-20  # rounded constants, or larger numbers that cancel, may leave this much
 
 
 class Numbers:
@@ -14,7 +15,7 @@ class Numbers:
 
     def __init__(self, y: np.ndarray) -> None:
         self.centre, self.scale = (float(value[0]) for value in centre_and_scale(y[None]))
-        self.raw, self.y = y, (y - self.centre) / self.scale
+        self.given, self.y = y, (y - self.centre) / self.scale
         self.floor = max(EXACT, (4 * np.spacing(abs(self.centre)) / self.scale) ** 2)
         # Among a few distinct values, an exact fit may be an accident.
         self.can_prove_a_law = len(np.unique(y)) >= 20
@@ -44,7 +45,7 @@ class Odds:
 
     def __init__(self, y: np.ndarray, share: float) -> None:
         """`share` is that of True in the whole table, of which y may be an uneven sample."""
-        self.y = y.astype(np.float64)
+        self.given, self.y = y, y.astype(np.float64)
         self.centre = float(logit(share) - logit(y.mean()))
 
     def deviance(self, scores: np.ndarray) -> float:

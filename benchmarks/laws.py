@@ -1,6 +1,6 @@
 """How often the regressor recovers a textbook law from its values. See docs/estimators.md.
 
-python benchmarks/laws.py [--half tuning|held-out] [--noise 0.01] [--rows N] [--seeds N]
+python benchmarks/laws.py [--set tuning|held-out|later] [--noise 0.01] [--rows N] [--seeds N]
 
 A law is recovered if the fit took at most 10 s of CPU, its formula has at most 1.5 times the
 law's instructions plus 2, and it is within a relative 1e-6 on rows outside the training range.
@@ -95,7 +95,22 @@ LAWS = [
         {"k": (0.1, 2), "A": (1, 10), "T": (280, 330), "U": (260, 300), "d": (0.1, 0.5)},
     ),
 ]
-HALVES = {"tuning": LAWS[0::2], "held-out": LAWS[1::2]}
+# Written after the held-out half had been seen with noise, and the treatment of noise changed.
+LATER = [
+    ("Freundlich isotherm", "0.83 * m * c**0.37", {"m": (1, 8), "c": (0.1, 20)}),
+    ("pendulum", "6.283 * sqrt(L / g)", {"L": (0.1, 3), "g": (1.6, 25)}),
+    ("voltage divider", "V * R / (R + S)", {"V": (1, 12), "R": (1, 10), "S": (1, 10)}),
+    ("Coulomb", "8.988 * p * q / r**2", {"p": (-3, 3), "q": (-3, 3), "r": (0.5, 4)}),
+    ("thrown ball", "h + v * t - 4.905 * t**2", {"h": (0, 20), "v": (0, 25), "t": (0, 5)}),
+    ("diode", "0.12 * (exp(3.9 * V) - 1)", {"V": (-0.6, 1)}),
+    ("Ricker", "N * exp(1.8 - 0.021 * N)", {"N": (2, 200)}),
+    ("Lorentzian", "3.2 / (1 + 2.7 * (x - 1.6) ** 2)", {"x": (-1, 4)}),
+    ("Malus", "J * cos(a) ** 2", {"J": (1, 9), "a": (0, 3)}),
+    ("Weibull survival", "exp(-0.13 * t**1.7)", {"t": (0.2, 7)}),
+    ("Yukawa", "1.9 * g * exp(-0.71 * r) / r", {"g": (1, 4), "r": (0.3, 5)}),
+    ("asset pricing", "f + b * (m - f)", {"f": (0.5, 5), "b": (0.3, 2), "m": (-10, 20)}),
+]
+SETS = {"tuning": LAWS[0::2], "held-out": LAWS[1::2], "later": LATER}
 
 
 def size_of(law: str) -> int:
@@ -149,13 +164,15 @@ def trial(name: str, law: str, ranges: dict, seed: int, options: argparse.Namesp
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--half", choices=HALVES, default="held-out")
+    parser.add_argument("--set", choices=SETS, default="held-out")
     parser.add_argument("--noise", type=float, default=0, help="each value's relative error")
     parser.add_argument("--rows", type=int, default=200)
     parser.add_argument("--seeds", type=int, default=1)
     options = parser.parse_args()
-    cgp.CGPRegressor().fit(*draw("sin(x) / x", {"x": (1, 9)}, 200, np.random.default_rng(0)))
-    laws = HALVES[options.half]
+    cgp.CGPRegressor().fit(
+        *draw("x**1.1", {"x": (1, 9)}, 200, np.random.default_rng(0))
+    )  # compiles
+    laws = SETS[options.set]
     results = [trial(*law, seed, options) for seed in range(options.seeds) for law in laws]
     print(f"{sum(results)} of {len(results)} recovered")
 

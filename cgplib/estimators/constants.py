@@ -12,7 +12,7 @@ from cgplib.estimators.model import INSTRUCTION_PRICE
 from cgplib.estimators.next_term import dot
 from cgplib.estimators.products import Sum, to_term, with_constants
 from cgplib.estimators.table import Table
-from cgplib.estimators.targets import EXACT, Numbers
+from cgplib.estimators.targets import EXACT, Numbers, has_one_sign, relative_weights
 from cgplib.program import Interface
 from cgplib.program.code import prune
 from cgplib.program.machine import as_columns, machine, output, run_block
@@ -30,11 +30,12 @@ class Fit(NamedTuple):
 
 
 class Fitter:
-    """Residuals are `relative` (log ratios) or plain (differences, in standard deviations of y)."""
+    """Residuals are `relative` (log ratios, if y has one sign) or in standard deviations of y."""
 
     def __init__(self, table: Table, y: np.ndarray, relative: bool) -> None:
         self.table, self.y, self.relative, target = table, y, relative, Numbers(y)
         self.floor = EXACT if relative else target.floor
+        self.weights = relative_weights(y) if relative else np.full(len(y), 1 / target.scale)
         inputs = ("x",) * table.X.shape[1]
         interface = Interface(table.functions, inputs, ("y",), (0.0,) * MOST_CONSTANTS)
         listing = interface.listing(MOST_INSTRUCTIONS)
@@ -42,8 +43,8 @@ class Fitter:
         self.state = State(
             machine=machine(listing, interface.operations, columns, interface.constants, np.nan),
             y=np.array(y, np.float64),
-            relative=int(relative),
-            scale=target.scale,
+            logs=int(relative and has_one_sign(y)),
+            weights=self.weights,
             floor=self.floor * len(y),
             constants=np.zeros(MOST_CONSTANTS),
             trial=np.zeros(MOST_CONSTANTS),
@@ -127,14 +128,14 @@ def _residuals(state: State, constants: np.ndarray, residuals: np.ndarray) -> fl
         for row in range(len(slot)):
             slot[row] = value
     run_block(state.machine, 0)
-    values, y, unit = output(state.machine, 0, np.float64), state.y, 1 / state.scale
-    if state.relative:
+    values, y, weights = output(state.machine, 0, np.float64), state.y, state.weights
+    if state.logs:
         for row in range(len(y)):
             ratio = values[row] / y[row]
             residuals[row] = elementary.log(ratio) if ratio > 0 else np.nan
     else:
         for row in range(len(y)):
-            residuals[row] = (values[row] - y[row]) * unit
+            residuals[row] = (values[row] - y[row]) * weights[row]
     return dot(residuals, residuals)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from cgplib.estimators.bounds import WIDEST
 from cgplib.estimators.model import CONSTANT_PRICE, INSTRUCTION_PRICE, count
 from cgplib.estimators.table import Compiled, Table
-from cgplib.estimators.targets import NEARLY_EXACT, Target
+from cgplib.estimators.targets import NEARLY_EXACT, Target, relative_weights
 from cgplib.terms import Term
 
 CLOSE = 0.03  # a formula that leaves less of the variance than this may be a law
@@ -38,9 +38,10 @@ def _measured(term: Term, table: Table, target: Target) -> dict:
     (values,), rows = compiled.values(compiled.constants), len(y)
     share = max(target.noise((values - target.centre) / target.scale), NEARLY_EXACT)
     deviance = rows * (np.log(share) + 2 * np.log(target.scale))
-    if share < CLOSE and (y != 0).all() and (values / y > 0).all():  # errors may grow with y
-        relative = max(np.mean(np.log(values / y) ** 2), NEARLY_EXACT)
-        deviance = min(deviance, rows * np.log(relative) + 2 * np.log(abs(y)).sum())
+    if share < CLOSE and y.any():  # errors may grow with y
+        weights = relative_weights(y)
+        relative = max(np.mean(((values - y) * weights) ** 2), NEARLY_EXACT)
+        deviance = min(deviance, rows * np.log(relative) - 2 * np.log(weights).sum())
     price = INSTRUCTION_PRICE * size + CONSTANT_PRICE * constants
     return {
         "term": term,

@@ -13,7 +13,7 @@ from cgplib.estimators.pool import UNSUITED, Pool
 from cgplib.estimators.products import Sum, tidied, to_term
 from cgplib.estimators.stagewise import Growth
 from cgplib.estimators.table import Table
-from cgplib.estimators.targets import NEARLY_EXACT
+from cgplib.estimators.targets import NEARLY_EXACT, has_one_sign
 from cgplib.terms import Column, Term, parts
 
 ROWS, COLUMNS = 64, 6  # that a pool works on
@@ -31,9 +31,9 @@ class LawSearch:
     def __init__(self, growth: Growth, rng: np.random.Generator) -> None:
         self.growth, self.table, self.rng = growth, growth.table, rng
         self.y = y = growth.target.given
-        views = (True, False) if y.min() > 0 or y.max() < 0 else (False,)
-        self.judges = {relative: Fitter(self.table, y, relative) for relative in views}
-        self.finalists: dict[bool, list[Fit]] = {relative: [] for relative in views}
+        self.views = (True, False) if has_one_sign(y) else (False,)
+        self.judges = {relative: Fitter(self.table, y, relative) for relative in (True, False)}
+        self.finalists: list[Fit] = []
         self.pools: list[Pool] = []
         self.steps, self.due, self.solved = 0, 0.0, False
 
@@ -66,7 +66,7 @@ class LawSearch:
         used = [part.number for part in parts(self.growth.best.terms) if isinstance(part, Column)]
         columns = dict.fromkeys(used + self.rng.permutation(self.growth.varying).tolist())
         rows = self.rng.permutation(len(self.y))[:ROWS]
-        fitters = [Fitter(self.table.only(rows), self.y[rows], view) for view in self.judges]
+        fitters = [Fitter(self.table.only(rows), self.y[rows], view) for view in self.views]
         pieces = Pieces(fitters[0], sorted(list(columns)[:COLUMNS]), self.rng)
         return [Pool(fitter, pieces) for fitter in fitters]
 
@@ -79,15 +79,14 @@ class LawSearch:
             pool.step()
 
     def _retire_pools(self) -> None:
-        for pool in self.pools:
-            self.finalists[pool.fitter.relative] += pool.finalists()
+        self.finalists += [fit for pool in self.pools for fit in pool.finalists()]
         self.pools = []
 
     def laws(self, table: Table, y: np.ndarray, budget: Budget) -> Iterator[Term]:
         """The best formulas, with rounded constants. The likeliest are fitted to all of `table`."""
         self._retire_pools()
         for relative, judge in self.judges.items():
-            finalists = sorted(self.finalists[relative], key=judge.cost)
+            finalists = sorted(self.finalists, key=judge.cost)
             fits = [judge.refit(fit) for fit in _in_time(finalists, budget)]
             fits = [a for a in fits if all(a.error <= b.error for b in fits if b.size <= a.size)]
             for k, fit in enumerate(_in_time(sorted(fits, key=judge.cost), budget)):

@@ -95,11 +95,11 @@ class Pieces:
             sums[k // count] = added(sums[k // count], scaled(weight, self.formulas[k % count]))
         return sums
 
-    def as_ratio(self, formula: Sum, relative: bool) -> Sum:
+    def as_ratio(self, formula: Sum) -> Sum:
         """A new formula, since y = P / (1 - Q) is y = P + y * Q, which is linear in P and Q."""
         power = self.any([1, 1, 1, 1, -1] + ([2, 2, -2] if self.fitter.y.min() > 0 else []))
         y, ratio = self.fitter.y**power, self.rng.random() < (0.5 if power == 1 else 0.2)
-        weights = 1 / y if relative else self.fitter.y ** (1 - power)
+        weights = self.fitter.weights * self.fitter.y ** (1 - power)
         commons = [ONE, *(self.common_factor(formula) for _ in range(self.any([0, 0, 1, 1, 5])))]
         kinds = [self.fitter.values(common) * weights for common in commons] + [y * weights] * ratio
         sums = self.nearest(y * weights, kinds, np.zeros((0, len(y))), self.any([3, 4, 6]))
@@ -107,11 +107,11 @@ class Pieces:
         above = added(*map(multiplied, commons, sums))
         return raised(multiplied(above, raised(below, -1)), 1 / power)
 
-    def as_exponential(self, formula: Sum, relative: bool) -> Sum:
+    def as_exponential(self, formula: Sum) -> Sum:
         """A new formula: powers of the columns times exp(P), whose log is linear in all of them."""
         y, common = self.fitter.y, self.any([ONE, self.common_factor(formula)])
         logs = np.array([np.ones(len(y)), *(np.log(self.fitter.values(x)) for x in self.positive)])
-        weights = np.ones(len(y)) if relative else y
+        weights = self.fitter.weights * y
         known, factor = np.linalg.qr((logs * weights).T).Q.T, self.fitter.values(common) * weights
         (inner,) = self.nearest(np.log(y) * weights, [factor], known, self.any([1, 2, 3]))
         inner = multiplied(common, inner)

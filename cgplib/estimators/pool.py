@@ -17,7 +17,7 @@ WEAR = 0.1  # each use as a parent adds this to the log of a formula's error
 TRIES, FORGET = 3, 300  # fits of one shape, each from other constants, in so many steps
 FRESH, AGAIN, LOOSEN = 0.15, 0.3, 0.25  # the odds of these kinds of step
 ADVANCE = 20  # a fall in cost that is more than luck
-PATIENCE = 750  # steps without one
+PATIENCE, POLISH = 1200, 750  # steps without one: before, and after, a formula is exact
 UNSUITED = ArithmeticError, LookupError, ValueError  # a random change may make no sense
 
 Niche = tuple[int, frozenset[int]]  # a size, and ingredients
@@ -48,8 +48,8 @@ class Pool:
     def stalled(self) -> bool:
         """Where size stops paying early, what is left is probably noise."""
         if self.exact:
-            return self.idle > min(3 * self.leader.size**2, PATIENCE)
-        return self.idle > PATIENCE * (1 if self.leader.size < LARGEST - 6 else 3)
+            return self.idle > min(3 * self.leader.size**2, POLISH)
+        return self.idle > PATIENCE * (1 if self.leader.size < LARGEST - 6 else 2)
 
     def step(self) -> None:
         rng, editor, pieces = self.pieces.rng, self.editor, self.pieces
@@ -63,7 +63,7 @@ class Pool:
             elif rng.random() < FRESH:
                 logs = self.fitter.y.min() > 0 and rng.random() < 0.2
                 fresh = pieces.as_exponential if logs else pieces.as_ratio
-                self.offer(fresh(self._parent(), self.fitter.relative))
+                self.offer(fresh(self._parent()))
             elif formula := self.offer(editor.edit(self._parent(), self.exact)):
                 if rng.random() < AGAIN:
                     formula = self.offer(editor.edit(formula, self.exact)) or formula

@@ -66,6 +66,15 @@ class Odds:
 Target = Numbers | Odds
 
 
+def has_one_sign(y: np.ndarray) -> bool:
+    return bool(y.min() > 0 or y.max() < 0)
+
+
+def relative_weights(y: np.ndarray) -> np.ndarray:
+    """What turns errors into shares of y. Where y crosses 0, errors cannot shrink all the way."""
+    return 1 / (abs(y) + (0 if has_one_sign(y) else 0.05 * abs(y).mean()))
+
+
 def centre_and_scale(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean and standard deviation of each row, even of 1e200s. A constant row's scale is 1."""
     shifted = values - values[:, :1]

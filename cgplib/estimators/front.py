@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from cgplib.estimators.algebra import summands
 from cgplib.estimators.bounds import WIDEST
 from cgplib.estimators.model import CONSTANT_PRICE, INSTRUCTION_PRICE, count
 from cgplib.estimators.table import Compiled, Table
-from cgplib.estimators.targets import NEARLY_EXACT, Target, relative_weights
+from cgplib.estimators.targets import NEARLY_EXACT, Target, centre_and_scale, relative_weights
 from cgplib.terms import Term
 
 CLOSE = 0.03  # a formula that leaves less of the variance than this may be a law
+WILD_PRICE = 4 * INSTRUCTION_PRICE
 
 
 def front(
@@ -43,6 +45,7 @@ def _measured(term: Term, table: Table, target: Target) -> dict:
         relative = max(np.mean(((values - y) * weights) ** 2), NEARLY_EXACT)
         deviance = min(deviance, rows * np.log(relative) - 2 * np.log(weights).sum())
     price = INSTRUCTION_PRICE * size + CONSTANT_PRICE * constants
+    price += WILD_PRICE * (share > NEARLY_EXACT and _has_a_wild_term(term, table))
     return {
         "term": term,
         "size": size,
@@ -51,6 +54,15 @@ def _measured(term: Term, table: Table, target: Target) -> dict:
         "cost": deviance + price * rows / max(rows - constants, 1),
         "safe": 2 * constants <= rows and _is_bounded(term, table, share, target),
     }
+
+
+def _has_a_wild_term(term: Term, table: Table) -> bool:
+    """Whether it is a sum with a term that explodes beside the rows, and may serve only a few."""
+    if len(terms := summands([term])) < 2:
+        return False
+    compiled = Compiled(table, terms)
+    values, bounds = compiled.values(compiled.constants), compiled.bounds(compiled.constants)
+    return bool(np.any(np.ptp(bounds, axis=1) > WIDEST * centre_and_scale(values)[1]))
 
 
 def _is_bounded(term: Term, table: Table, share: float, target: Target) -> bool:

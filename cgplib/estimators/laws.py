@@ -92,7 +92,9 @@ class LawSearch:
             for k, fit in enumerate(_in_time(sorted(fits, key=judge.cost), budget)):
                 fitter = judge if k else Fitter(table, y, relative)
                 with suppress(*UNSUITED):
-                    yield to_term(_rounded(fitter.refit(fit), fitter), table.numbers)
+                    rounded = _rounded(fitter.refit(fit), fitter)
+                    yield to_term(rounded, table.numbers)
+                    yield to_term(tidied(rounded), table.numbers)  # an exponent may now be whole
 
 
 def _in_time(fits: list[Fit], budget: Budget) -> Iterator[Fit]:

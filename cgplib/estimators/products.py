@@ -79,7 +79,7 @@ def multiplied(*formulas: Sum) -> Sum:
             bases[head, scaled(-1, inner)] = bases.pop((head, inner))  # -(a - b) is b - a
             coefficient = -coefficient
             break
-    factors = tuple(sorted(Factor(*base, *power) for base, power in bases.items() if power[0]))
+    factors = tuple(sorted(Factor._make(b + power) for b, power in bases.items() if power[0]))
     match factors:
         case [Factor(head, inner, 1, False)] if head == BRACKET:
             return scaled(coefficient, inner)

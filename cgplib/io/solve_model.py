@@ -24,8 +24,7 @@ def find_model(
     functions: str | None,
 ) -> tuple[Any, list[str]]:
     estimator = CGPClassifier if classify else CGPRegressor
-    chosen = {} if functions is None else {"functions": functions}
-    model = estimator(random_state=seed, verbose=True, max_seconds=seconds, **chosen)
+    model = estimator(random_state=seed, verbose=True, max_seconds=seconds, functions=functions)
     y = _labels(y) if classify else y
     try:
         model.fit(X.iloc[training], pd.Series(y[training], name=name))

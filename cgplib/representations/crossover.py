@@ -59,6 +59,7 @@ def crossover_kernel(
         known=np.zeros(count, np.int64),  # the tenant of each place whose active nodes these are
         active=np.zeros((count, slots), np.uint32),
         active_before=np.zeros((count, slots + 1), np.uint32),
+        inactive=np.zeros((count, slots), bool),
     )
     return Kernel(subgraph, state, CROSS)
 
@@ -96,8 +97,8 @@ def subgraph(crossover: State, child: np.ndarray, first: int, second: int) -> No
     cut = 1 + min(_within(ours, one), _within(theirs, two))
     at = 1 + (cut - graph.terminals) * graph.stride
     _copy_from(at, crossover.parents.genotypes[second], child)
-    before = crossover.active_before[first]
-    front, back = ours[: before[cut]], theirs[crossover.active_before[second, cut] :]
+    before, inactive = crossover.active_before, crossover.inactive[first]
+    front, back = ours[: before[first, cut]], theirs[before[second, cut] :]
 
     # Neighbourhood connect: the first active node behind the cut reads the last one before it.
     if len(front) and len(back):
@@ -107,23 +108,17 @@ def subgraph(crossover: State, child: np.ndarray, first: int, second: int) -> No
     for k, slot in enumerate(back):
         node = instruction(graph, child, slot - graph.terminals)
         for gene in range(1, graph.stride):
-            if _is_lost(graph, before, cut, node[gene]) & (gene <= graph.arities[node[0]]):
+            if inactive[node[gene]] & (node[gene] < cut) and gene <= graph.arities[node[0]]:
                 node[gene] = _any_active(graph, rng, front, back[:k])
     outputs = outputs_of(graph, child)
     for k, slot in enumerate(outputs):
-        if _is_lost(graph, before, cut, slot):
+        if inactive[slot] & (slot < cut):
             outputs[k] = _any_active(graph, rng, front, back)
 
 
 @inline
 def _within(nodes: np.ndarray, draw: int) -> int:
     return nodes[0] + scale(draw, nodes[len(nodes) - 1] - nodes[0] + 1)
-
-
-@inline
-def _is_lost(graph: State, before: np.ndarray, cut: int, slot: int) -> bool:
-    """Whether this is a node before the cut that the first parent did not use."""
-    return (slot >= graph.terminals) & (slot < cut) & (before[slot + 1] == before[slot])
 
 
 @inline
@@ -153,7 +148,7 @@ def _list_active(crossover: State, place: int) -> None:
     for slot in range(graph.terminals, len(active)):
         active[count] = slot
         count += is_active[slot]
-        before[slot + 1] = count
+        before[slot + 1], crossover.inactive[place, slot] = count, not is_active[slot]
     crossover.known[place] = crossover.parents.tenants[place]
 
 

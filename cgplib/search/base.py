@@ -61,7 +61,7 @@ def run_state(
         score=score,
         score_all=score_all,
         rng=rng,
-        check_in=clock.check_in,  # for a search whose own steps may be long
+        stop_if_due=clock.stop_if_due,  # for a search whose own steps may be long
         best=individuals[0],
         offspring=individuals[1 : 1 + search.per_generation],
         offspring_scores=np.full(search.per_generation, np.array((np.inf, False), SCORES)),

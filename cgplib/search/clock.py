@@ -56,6 +56,9 @@ class Clock:
         """Called from within a generation, since one alone may be long."""
         self._interval = _filling_a_slice(self._interval, self._checked)
         self.countdown["evaluations"], self._checked = self._interval, time.perf_counter()
+        self.stop_if_due()
+
+    def stop_if_due(self) -> None:
         if reason := self.stop_reason():
             raise CutShort(reason)
 

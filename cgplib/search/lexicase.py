@@ -98,7 +98,7 @@ def look_at_clock(selection: State) -> None:
     """With many cases and parents, one generation's selections can take minutes."""
     if selection.work.errors > SLICE:
         selection.work.errors = 0
-        call_python(selection.parents.check_in)
+        call_python(selection.parents.stop_if_due)
 
 
 @inline

@@ -102,7 +102,7 @@ class Population(Search):
         parents = State(
             rng=run.rng,
             tally=run.tally,
-            check_in=run.check_in,
+            stop_if_due=run.stop_if_due,
             genotypes=run.population,
             errors=np.zeros(self.parents),
             ranking=run.ranking,  # their places, the best first

@@ -222,6 +222,7 @@ def test_a_stop_reaches_lexicase_within_a_generation():
     for each in runs:
         each.advance()
     assert runs[0].result().population == runs[1].result().population
+    assert clock.countdown == Clock().countdown  # which is scoring's own, and would overflow
 
 
 @pytest.mark.parametrize("graph", [cgp.CGP(), cgp.ECGP(30)])

@@ -62,9 +62,10 @@ def test_other_processes_give_the_same_records():
 def test_saved_runs_give_the_same_records(tmp_path, monkeypatch):
     monkeypatch.setenv("CGPLIB_RUN_CACHE", str(tmp_path))
     for resumed in (0, 3):
-        rows = []
-        for name, each in plan([PARITY, HARMONIC], METHODS, **OPTIONS).items():
-            saved, found = experiment.compute(*each, fingerprint(each.settings), 1, None)
+        rows, planned = [], plan([PARITY, HARMONIC], METHODS, **OPTIONS)
+        keys = {name: fingerprint(each.settings) for name, each in planned.items()}
+        for name, (saved, found) in experiment.compute(planned, keys, 1, None).items():
+            each = planned[name]
             runs = experiment.with_programs(saved, each.settings, True).join(saved.improvements)
             rows += [each.record(name, row) for row in runs.to_dict("records")]
             assert found == resumed

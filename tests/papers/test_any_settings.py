@@ -79,7 +79,7 @@ def _check_verdicts(study, results):
         )
 
     for number, entry in results.claims.items():
-        claim = verdicts.CLAIMS[results.paper].get(number)
+        claim = verdicts.CLAIMS.get(results.paper, {}).get(number)
         if claim and entry["verdict"] != "untested":
             asked = Evidence(study.evidence().find)
             claim.judge(asked)

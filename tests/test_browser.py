@@ -196,7 +196,7 @@ def test_editor(page, tmp_path):
     editor.element.locator("select").first.select_option(label="output p3")
     values = editor.element.locator("select").nth(1)
     expect(values).to_contain_text("0: a1")  # the new choices arrive first, and then the value
-    expect(values.locator("option:checked")).to_have_text(re.compile(r"^([4-9]|1\d): "))
+    expect(values.locator("option:checked")).to_have_text(re.compile(r"^([4-9]|1\d):"))
     values.select_option(label="0: a1")
     editor.press("Undo")
     editor.press("Undo")

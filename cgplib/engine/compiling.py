@@ -1,8 +1,10 @@
 """Marks functions for numba, compiles them when first needed, and keeps the result on disk."""
 
 import hashlib
+import signal
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property, partial, update_wrapper
 from pathlib import Path
 from pkgutil import resolve_name
@@ -78,6 +80,22 @@ register_model(_HelperType)(models.OpaqueModel)
 typeof_impl.register(helper)(lambda value, _: _HelperType(value._dispatcher))
 
 
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """LLVM calls back into Python as it compiles or loads, and an exception there would be lost."""
+    usual, pressed = signal.getsignal(signal.SIGINT), []
+    if threading.current_thread() is not threading.main_thread() or usual is None:
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
+
+
 class Compiled(NamedTuple):
     from_python: Callable
     entry: int  # the address at which other kernels call it
@@ -104,7 +122,7 @@ class kernel:
     def compiled(self, kinds: tuple) -> Compiled:
         key = tuple([kind.name for kind in kinds])
         if key not in self._compiled:
-            with _COMPILING:
+            with _COMPILING, _ctrl_c_held_back():
                 self._compiled[key] = self._compiled.get(key) or self._compile(kinds)
         return self._compiled[key]
 

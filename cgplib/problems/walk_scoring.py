@@ -2,7 +2,7 @@
 
 For each slot and starting heading it keeps a shift and two bitmaps: the squares entered at all, and
 on a tape those entered an odd number of times. Square (x, y) is bit `y * width + x`, so a row of
-a lawn is one byte. The word after a bitmap's last is always zero.
+a lawn is one byte. A bitmap lies between two stretches of zeros, so it can be read at any offset.
 """
 
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 
 from cgplib.accelerators import Shortcuts
 from cgplib.accelerators.score_memory import remembering
-from cgplib.engine import Kernel, State, inline, kernel
+from cgplib.engine import Fixed, Kernel, State, inline, kernel
 from cgplib.engine.instructions import count_ones
 from cgplib.engine.searching import lowest_bits
 from cgplib.functions import ZERO
@@ -42,7 +42,7 @@ def walk_scorer(
     """`steps` has the step that `move` takes, for each heading."""
     (width, length), slots, headings = shape, 3 + capacity, len(steps)
     bitmaps, words = 2 if width == 1 else 1, -(-width * length // 64)
-    if slots * headings * bitmaps * words * 8 > MAX_BYTES:
+    if slots * headings * bitmaps * 3 * words * 8 > MAX_BYTES:
         raise ValueError(f"{capacity:,} instructions on so many squares would not fit in memory")
     kinds = [(*ACTIONS, ZERO.name).index(f.name) for f in interface.operations]
     world = State(
@@ -51,18 +51,18 @@ def walk_scorer(
         width=width,
         length=length,
         is_tape=width == 1,
-        words=words,
+        words=Fixed(words) if words <= 4 else words,  # so few are quicker without a loop
         levels=length.bit_length(),  # of a tape's blocks
         frog_mows=frog_mows,
         value=np.zeros((slots, 2), np.int64),
         turns=np.zeros(slots, np.int64),
         shift=np.zeros((slots, headings, 2), np.int64),
-        squares=np.zeros((slots, headings, bitmaps, words + 1), np.uint64),
+        squares=np.zeros((slots, headings, bitmaps, 3 * words + 1), np.uint64),
     )
     world.shift[MOVE] = np.array(steps) % shape
     for heading, (x, y) in enumerate(world.shift[MOVE].tolist()):
         word, bit = divmod(y * width + x, 64)
-        world.squares[MOVE, heading, :, word] = 1 << bit
+        world.squares[MOVE, heading, :, words + word] = 1 << bit
     world.turns[TURN] = 1
     world.value[CONSTANT] = constant
     score = Kernel(_score, world, SCORE)
@@ -82,11 +82,15 @@ def _advance(world: State, shift: np.ndarray, x: int, y: int) -> None:
 
 
 @inline
-def _from_bit(world: State, bitmap: np.ndarray, first: int) -> Any:
-    """64 bits of a bitmap, from this one on. Those beyond either end are zero."""
-    word, bit, zero = first >> 6, first & 63, np.uint64(world.words)
-    low, high = bitmap[min(np.uint64(word), zero)], bitmap[min(np.uint64(word + 1), zero)]
-    return np.int64(low >> bit | high << 1 << 63 - bit)
+def _bitmap(world: State, slot: int, heading: int, plane: int) -> np.ndarray:
+    return world.squares[slot, heading, plane][world.words : 2 * world.words]
+
+
+@inline
+def _from_bit(world: State, padded: np.ndarray, word: int, offset: int) -> Any:
+    """64 bits of a bitmap, from so many bits after the start of this word."""
+    at, bit = world.words + word + (offset >> 6), offset & 63
+    return np.int64(padded[at] >> bit | padded[at + 1] << 1 << 63 - bit)
 
 
 @inline
@@ -96,9 +100,13 @@ def _start_as(world: State, slot: int, operand: int) -> None:
     world.value[slot, 0], world.value[slot, 1] = world.value[operand, 0], world.value[operand, 1]
     for heading, shift in enumerate(world.shift[operand]):
         world.shift[slot, heading, 0], world.shift[slot, heading, 1] = shift[0], shift[1]
-        for plane, bitmap in enumerate(world.squares[operand, heading]):
-            for word, squares in enumerate(bitmap):
-                world.squares[slot, heading, plane, word] = squares
+        for plane in range(1 + world.is_tape):
+            ours, theirs = (
+                _bitmap(world, slot, heading, plane),
+                _bitmap(world, operand, heading, plane),
+            )
+            for word in range(world.words):
+                ours[word] = theirs[word]
 
 
 @inline
@@ -108,13 +116,15 @@ def _append(world: State, slot: int, heading: int, operand: int) -> None:
     shift, size = world.shift[slot, heading], world.width * world.length
     x, wrapped = shift[0], ((1 << shift[0]) - 1) * EACH_BYTE
     for plane, theirs in enumerate(world.squares[operand, facing]):
-        ours = world.squares[slot, heading, plane]
-        for word, _ in enumerate(ours[: world.words]):
-            first = 64 * word - shift[1] * world.width
-            rows = _from_bit(world, theirs, first) | _from_bit(world, theirs, first + size)
-            rows = lowest_bits(rows, size - 64 * word)
+        ours, back = _bitmap(world, slot, heading, plane), -shift[1] * world.width
+        for word in range(world.words):
+            rows = _from_bit(world, theirs, word, back) | _from_bit(
+                world, theirs, word, back + size
+            )
             moved = rows << x & ~wrapped | rows >> 8 - x & wrapped  # each row wraps too
             ours[word] = ours[word] | moved if plane == ENTERED else ours[word] ^ moved
+        last = world.words - 1
+        ours[last] = lowest_bits(np.int64(ours[last]), size - 64 * last)
     _advance(world, shift, world.shift[operand, facing, 0], world.shift[operand, facing, 1])
 
 
@@ -122,16 +132,16 @@ def _append(world: State, slot: int, heading: int, operand: int) -> None:
 def _jump(world: State, slot: int, heading: int) -> None:
     x, y = world.value[slot, 0], world.value[slot, 1]
     backwards = world.is_tape and (heading + world.turns[slot]) % 2 == 1
-    shift, squares = world.shift[slot, heading], world.squares[slot, heading]
+    shift = world.shift[slot, heading]
     _advance(world, shift, x, world.length - y if backwards else y)
     square = shift[1] * world.width + shift[0]
-    squares[ENTERED, square >> 6] |= world.frog_mows << (square & 63)
+    _bitmap(world, slot, heading, ENTERED)[square >> 6] |= world.frog_mows << (square & 63)
     if world.is_tape:
-        squares[ODD, square >> 6] ^= world.frog_mows << (square & 63)
+        _bitmap(world, slot, heading, ODD)[square >> 6] ^= world.frog_mows << (square & 63)
 
 
 @inline
-def _hiff_error(world: State, squares: np.ndarray) -> int:
+def _hiff_error(world: State, slot: int) -> int:
     """Each block that is not uniform costs its length.
 
     Starting at the centre only swaps the tape's halves, which the score cannot see.
@@ -139,8 +149,8 @@ def _hiff_error(world: State, squares: np.ndarray) -> int:
     error = world.length * world.levels
     for odd in (0, -1):  # blocks of ones, then of zeros
         whole_words = 0  # in a row, up to here
-        for word, entered in enumerate(squares[ENTERED][: world.words]):
-            uniform, size = np.uint64(entered & ~(squares[ODD, word] ^ odd)), 1
+        for word, entered in enumerate(_bitmap(world, slot, 0, ENTERED)):
+            uniform, size = np.uint64(entered & ~(_bitmap(world, slot, 0, ODD)[word] ^ odd)), 1
             for starts in BLOCK_STARTS:
                 uniform &= (uniform >> size // 2) & starts
                 error, size = error - size * count_ones(uniform), 2 * size
@@ -169,11 +179,11 @@ def _score(world: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]
             _advance(world, value[slot], value[operand, 0], value[operand, 1])
         for heading in range(headings if kind == FROG else 0):
             _jump(world, slot, heading)
-    squares = world.squares[code[code[0] - 1], 0]
+    output = code[code[0] - 1]
     if world.is_tape:
-        error = _hiff_error(world, squares)
+        error = _hiff_error(world, output)
     else:
         error = world.width * world.length
-        for word in squares[ENTERED]:
+        for word in _bitmap(world, output, 0, ENTERED):
             error -= count_ones(word)
     return float(error), error == 0

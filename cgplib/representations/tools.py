@@ -25,7 +25,6 @@ def gene_tools(space: State, representation: FixedGenes | None, interface: Any) 
         mark = _marker(space, representation, interface, active)
     return State(
         terminals=space.terminals,
-        _rng=space.rng,
         _space=space,
         _genotype=genotype,
         _active=active,
@@ -56,12 +55,12 @@ def tool(function: Callable) -> Callable:
 def below(tools: State, n: int) -> int:
     if not 1 <= n <= 2**32:
         raise ValueError("tools.below(n) needs an n from 1 to 2**32")
-    return random.below(tools._rng, np.int64(n))
+    return random.below(tools._space.rng, np.int64(n))
 
 
 @tool
 def uniform(tools: State) -> float:
-    return random.uniform(tools._rng)
+    return random.uniform(tools._space.rng)
 
 
 @tool

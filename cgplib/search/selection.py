@@ -76,7 +76,8 @@ def tournament(selection: State) -> int:
 
 def _own(function: Callable, parents: State) -> Kernel:
     """`function(errors, tools)` sees the errors in rising order, and returns a position there."""
-    errors, tools, answer = np.zeros(len(parents.ranking)), State(_rng=parents.rng), record(rank=0)
+    errors, answer = np.zeros(len(parents.ranking)), record(rank=0)
+    tools = State(_space=State(rng=parents.rng))  # of a gene space, it needs only the generator
 
     def in_python() -> None:
         answer["rank"] = index(function(errors, PlainTools(tools)))

@@ -5,7 +5,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property, partial, update_wrapper
+from functools import cache, cached_property, partial, update_wrapper, wraps
 from pathlib import Path
 from pkgutil import resolve_name
 from types import FunctionType
@@ -15,7 +15,7 @@ import numba
 import numpy as np
 from llvmlite import binding
 from numba import types
-from numba.extending import models, register_model, typeof_impl
+from numba.extending import lower_builtin, type_callable
 
 from cgplib.engine.state import Bound, BoundType, State, pack
 
@@ -51,6 +51,9 @@ class helper:
         function.__qualname__ += variant  # numba tells those made from one `def` apart by name
         update_wrapper(self, function)
         self.py_func, self._options = function, {"forceinline": False, **options}
+        # numba's `overload` would compile it again for each set of options that its callers have.
+        type_callable(self)(lambda typing: wraps(function)(partial(self._signature, typing)))
+        lower_builtin(self, types.VarArg(types.Any))(self._generate_call)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self.py_func(*arguments, **named)
@@ -63,21 +66,18 @@ class helper:
     def _dispatcher(self) -> Any:
         return numba.njit(self.py_func, no_cpython_wrapper=True, **_OPTIONS, **self._options)
 
+    def _signature(self, typing: Any, *kinds: Any, **named: Any) -> Any:
+        """Compiled once for integers, where a jitted function is compiled for each constant."""
+        jitted = typing.resolve_value_type(self._dispatcher)
+        return jitted.get_call_type(typing, tuple(map(types.unliteral, kinds)), named)
+
+    def _generate_call(self, context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.get_function(numba.typeof(self._dispatcher), signature)(builder, args)
+
 
 def inline(function: Callable) -> Any:
     """A helper that is too small to be worth a jump."""
     return helper(function, forceinline=True)
-
-
-class _HelperType(types.Dispatcher):
-    """Compiled once for integers, where numba would compile again for each constant."""
-
-    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
-        return super().get_call_type(context, tuple(map(types.unliteral, args)), kws)
-
-
-register_model(_HelperType)(models.OpaqueModel)
-typeof_impl.register(helper)(lambda value, _: _HelperType(value._dispatcher))
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import numba
 import numpy as np
 from numba import types
 
@@ -80,7 +81,7 @@ def _protected(meaning: Callable, function: Function) -> Callable:
             return np.nan
 
     protect = function.kind == "real" and not is_plain(function.meaning)  # that protects itself
-    return inline(nan_if_it_raises) if protect else meaning
+    return numba.njit(nan_if_it_raises, forceinline=True) if protect else meaning
 
 
 def _loop(function: Function, meaning: Callable, one_group: bool) -> Callable:

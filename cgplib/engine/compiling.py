@@ -17,7 +17,8 @@ from llvmlite import binding
 from numba import types
 from numba.extending import lower_builtin, type_callable
 
-from cgplib.engine.state import Bound, BoundType, State, pack
+from cgplib.engine.calls import BoundType, entry_of
+from cgplib.engine.state import Bound, State, pack
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}  # x / 0 is infinite, as in NumPy
 _CORE = ("engine", "program", "accelerators", "representations", "problems", "search")
@@ -138,8 +139,7 @@ class kernel:
         except RuntimeError:  # no folder can be written to: compile in each process
             dispatcher = jit()
         from_python, result = dispatcher.compile(kinds), dispatcher.overloads[kinds]
-        entry = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
-        return Compiled(from_python, entry, result.signature.return_type, dispatcher)
+        return Compiled(from_python, entry_of(result), result.signature.return_type, dispatcher)
 
     def _key(self, kinds: tuple) -> str:
         """All that the machine code depends on.

@@ -98,6 +98,14 @@ def data_of(builder: Any, span: Any, element: Any) -> Any:
     return builder.bitcast(builder.extract_value(span, 0), element.as_pointer())
 
 
+def fixed_word(builder: Any, pointer: Any, offset: int) -> Any:
+    """Load a word, and tell LLVM that it never changes and is not negative."""
+    word = builder.load(builder.gep(builder.bitcast(pointer, WORD.as_pointer()), [WORD(offset)]))
+    word.set_metadata("invariant.load", builder.module.add_metadata([]))
+    word.set_metadata("range", builder.module.add_metadata([WORD(0), WORD(-(2**63))]))
+    return word
+
+
 def _locate(context: Any, builder: Any, span: Any, indices: list) -> tuple[Any, list]:
     """Where the indices lead, and the shape of what lies there."""
     shape, offset = cgutils.unpack_tuple(builder, builder.extract_value(span, 1)), None

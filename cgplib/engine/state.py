@@ -8,18 +8,11 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import (
-    NativeValue,
-    intrinsic,
-    lower_builtin,
-    lower_getattr_generic,
-    models,
-    register_model,
-    unbox,
-)
+from numba.extending import NativeValue, lower_getattr_generic, models, register_model, unbox
 
+from cgplib.engine.calls import BoundType
 from cgplib.engine.records import Fields, field
-from cgplib.engine.spans import WORD, Span, make_span, span_of
+from cgplib.engine.spans import WORD, Span, fixed_word, make_span, span_of
 
 
 class State:
@@ -55,7 +48,7 @@ class Fixed(int):
 class Bound:
     """Compiled code at an address, with the State that it takes as its first argument."""
 
-    type: "BoundType"
+    type: BoundType
     entry: int
     state: State
 
@@ -88,33 +81,9 @@ class StateType(Fields):
         super().__init__(f"State_{hashlib.sha256(key.encode()).hexdigest()[:12]}")
 
 
-class BoundType(types.Callable, types.Type):
-    def __init__(self, signature: Any) -> None:
-        self.signature = signature
-        super().__init__(f"Kernel[{signature}]")
-
-    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
-        return self.signature.replace(recvr=self)
-
-    def get_call_signatures(self) -> tuple:
-        return [self.signature], False
-
-    def get_impl_key(self, sig: Any) -> type:
-        return BoundType
-
-
 register_model(StateType)(models.OpaqueModel)
-register_model(BoundType)(models.OpaqueModel)
 _STATE_TYPES: dict[str, StateType] = {}
 _literal, _span_of = cache(types.literal), cache(span_of)
-
-
-def _word(builder: Any, pointer: Any, offset: int) -> Any:
-    """Load a word, and tell LLVM that it never changes and is not negative."""
-    word = builder.load(builder.gep(builder.bitcast(pointer, WORD.as_pointer()), [WORD(offset)]))
-    word.set_metadata("invariant.load", builder.module.add_metadata([]))
-    word.set_metadata("range", builder.module.add_metadata([WORD(0), WORD(-(2**63))]))
-    return word
 
 
 def _unpack(context: Any, builder: Any, kind: types.Type, place: Any) -> Any:
@@ -126,10 +95,10 @@ def _unpack(context: Any, builder: Any, kind: types.Type, place: Any) -> Any:
     if kind == types.float64:
         return builder.load(builder.bitcast(place, ir.DoubleType().as_pointer()))
     if kind == types.int64:
-        return _word(builder, place, 0)
-    pointer = builder.inttoptr(_word(builder, place, 0), cgutils.voidptr_t)
+        return fixed_word(builder, place, 0)
+    pointer = builder.inttoptr(fixed_word(builder, place, 0), cgutils.voidptr_t)
     if isinstance(kind, Span):
-        shape = [_word(builder, place, 1 + axis) for axis in range(kind.ndim)]
+        shape = [fixed_word(builder, place, 1 + axis) for axis in range(kind.ndim)]
         return make_span(context, builder, kind, pointer, shape)
     return builder.bitcast(pointer, context.get_value_type(kind))
 
@@ -151,49 +120,3 @@ def _span_from_python(kind: Span, words: Any, c: Any) -> NativeValue:
     )
     data = c.builder.inttoptr(first, cgutils.voidptr_t)
     return NativeValue(make_span(c.context, c.builder, kind, data, shape))
-
-
-def _call(context: Any, builder: Any, entry: Any, signature: Any, arguments: Any) -> Any:
-    """Call the compiled function at an address, and pass on any exception that it raises."""
-    convention, result = context.call_conv, signature.return_type
-    kind = convention.get_function_type(result, signature.args)
-    function = builder.inttoptr(entry, kind.as_pointer())
-    status, value = convention.call_function(builder, function, result, signature.args, arguments)
-    with builder.if_then(status.is_error, likely=False):
-        convention.return_status_propagate(builder, status)
-    return value
-
-
-@lower_builtin(BoundType, BoundType, types.VarArg(types.Any))
-def _call_bound(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    entry, state = (_word(builder, arguments[0], offset) for offset in (0, 1))
-    bound = [builder.inttoptr(state, cgutils.voidptr_t), *arguments[1:]]
-    return _call(context, builder, entry, signature, bound)
-
-
-@intrinsic
-def call_compiled(typing: Any, entry: Any, state: Any, first: Any, second: Any) -> Any:
-    """Call the kernel at address `entry`, which takes a state and two integers."""
-    callee = types.none(state, types.int64, types.int64)
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _call(context, builder, args[0], callee, args[1:])
-
-    return types.none(types.int64, *callee.args), generate
-
-
-@intrinsic
-def call_python(typing: Any, function: Any) -> Any:
-    """Call a State's Python function, without arguments, and pass on what it raises."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        python = context.get_python_api(builder)
-        lock = python.gil_ensure()
-        result = python.call_function_objargs(builder.bitcast(args[0], python.pyobj), [])
-        python.decref(result)
-        python.gil_release(lock)
-        with builder.if_then(cgutils.is_null(builder, result), likely=False):
-            context.call_conv.return_exc(builder)
-        return context.get_dummy_value()
-
-    return types.none(function), generate

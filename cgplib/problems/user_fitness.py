@@ -15,8 +15,8 @@ from numba.extending import is_jitted
 from cgplib import checks
 from cgplib.accelerators import Shortcuts
 from cgplib.engine import Kernel, State, kernel
+from cgplib.engine.calls import call_python
 from cgplib.engine.spans import pointer_to
-from cgplib.engine.state import call_python
 from cgplib.engine.users_code import compile_users, explained
 from cgplib.functions import function_set
 from cgplib.problems.base import Problem, column_names

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from cgplib.engine import State, helper, inline, kernel
+from cgplib.engine.calls import call_compiled
 from cgplib.engine.spans import address_of, aligned
-from cgplib.engine.state import call_compiled
 from cgplib.functions import Function
 from cgplib.program.code import outputs_of, prune
 from cgplib.program.loops import GROUP, column, loop_address, registers

@@ -11,9 +11,9 @@ import numba
 import numpy as np
 
 from cgplib.engine import Kernel, State, kernel
+from cgplib.engine.calls import call_python
 from cgplib.engine.random import generator
 from cgplib.engine.spans import LINE, pointer_to
-from cgplib.engine.state import call_python
 from cgplib.engine.users_code import as_users, compile_users, explained, is_plain
 from cgplib.program import Interface
 from cgplib.program.code import STEP, copy

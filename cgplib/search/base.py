@@ -7,8 +7,8 @@ import numpy as np
 from numba import types
 
 from cgplib.engine import Kernel, State, inline, kernel, record
+from cgplib.engine.calls import call_python
 from cgplib.engine.spans import LINE, aligned
-from cgplib.engine.state import call_python
 from cgplib.problems import Problem
 from cgplib.program.code import SCORE_ALL, SCORES, copy
 from cgplib.representations import Representation

@@ -3,9 +3,9 @@
 import numpy as np
 
 from cgplib.engine import State, helper, inline, kernel, record
+from cgplib.engine.calls import call_python
 from cgplib.engine.random import below
 from cgplib.engine.sorting import argsort
-from cgplib.engine.state import call_python
 from cgplib.problems import Problem
 from cgplib.representations import Representation
 

@@ -11,10 +11,10 @@ from numba import types
 
 from cgplib import checks
 from cgplib.engine import Kernel, State, inline, kernel, record
+from cgplib.engine.calls import call_python
 from cgplib.engine.instructions import pick
 from cgplib.engine.random import below, generator
 from cgplib.engine.spans import pointer_to
-from cgplib.engine.state import call_python
 from cgplib.engine.users_code import as_users, compile_users, explained, is_plain
 from cgplib.problems import Problem
 from cgplib.representations import Representation

@@ -93,18 +93,20 @@ def copy_line(typing: Any, source: Any, target: Any, at: Any) -> Any:
 
 
 @intrinsic
-def copy_some_of_line(typing: Any, source: Any, target: Any, at: Any, bits: Any) -> Any:
-    """`copy_line`, but only of each number k for which bit k is set."""
+def mix_lines(typing: Any, first: Any, second: Any, target: Any, at: Any, bits: Any) -> Any:
+    """`copy_line`, with number k taken from `second` if bit k is set, and else from `first`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        old, new = (_line_at(builder, span, args[2]) for span in args[:2])
-        flags = ir.VectorType(ir.IntType(1), LINE)
-        chosen = builder.bitcast(builder.trunc(args[3], ir.IntType(LINE)), flags)
-        mixed = builder.select(chosen, builder.load(old, align=4), builder.load(new, align=4))
-        builder.store(mixed, new, align=4)
+        *sources, new = (_line_at(builder, span, args[3]) for span in args[:3])
+        if_clear, if_set = (builder.load(source, align=4) for source in sources)
+        # Each number tests its own bit. Without AVX-512, LLVM would move the bits one by one.
+        each = repeat(builder, builder.trunc(args[4], ir.IntType(32)), LINE)
+        own = builder.and_(each, each.type([1 << k for k in range(LINE)]))
+        is_set = builder.icmp_unsigned("!=", own, each.type(None))
+        builder.store(builder.select(is_set, if_set, if_clear), new, align=4)
         return context.get_dummy_value()
 
-    return types.none(source, target, types.int64, types.int64), generate
+    return types.none(first, second, target, types.int64, types.int64), generate
 
 
 @intrinsic

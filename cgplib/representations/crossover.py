@@ -8,7 +8,7 @@ from numba import types
 
 from cgplib import checks
 from cgplib.engine import Kernel, State, helper, inline, kernel
-from cgplib.engine.instructions import copy_some_of_line
+from cgplib.engine.instructions import mix_lines, move, pick
 from cgplib.engine.random import below, scale, two_draws
 from cgplib.engine.spans import LINE
 from cgplib.program import Interface
@@ -73,15 +73,15 @@ def one_point(parents: State, child: np.ndarray, first: int, second: int) -> Non
 
 @inline
 def _copy_from(cut: int, source: np.ndarray, target: np.ndarray) -> None:
-    for at in range(cut - cut % LINE, source[0], LINE):
-        copy_some_of_line(source, target, at, -1 << max(cut - at, 0))
+    move(source[cut:], target[cut:], source[0] - cut)
 
 
 @kernel
 def uniform(parents: State, child: np.ndarray, first: int, second: int) -> None:
     """Each gene is from either parent, by the toss of a coin: one bit of a draw."""
     for at in range(0, child[0], LINE):
-        copy_some_of_line(parents.genotypes[second], child, at, two_draws(parents.rng)[0])
+        coins = two_draws(parents.rng)[0]
+        mix_lines(parents.genotypes[first], parents.genotypes[second], child, at, coins)
 
 
 @kernel

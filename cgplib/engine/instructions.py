@@ -41,6 +41,16 @@ def lowest_one(typing: Any, word: Any) -> Any:
 
 
 @intrinsic
+def highest_one(typing: Any, word: Any) -> Any:
+    """The place of the highest bit that is set, in a word that has one."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.xor(builder.ctlz(args[0], cgutils.true_bit), WORD(63))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
 def remainder(typing: Any, number: Any, divisor: Any) -> Any:
     """number % divisor, for numbers from 0 to 2**32 - 1."""
 

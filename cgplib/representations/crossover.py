@@ -7,12 +7,13 @@ import numpy as np
 from numba import types
 
 from cgplib import checks
-from cgplib.engine import Kernel, State, helper, inline, kernel
-from cgplib.engine.instructions import mix_lines, move, pick
+from cgplib.engine import Kernel, State, inline, kernel
+from cgplib.engine.instructions import mix_lines, move
 from cgplib.engine.random import below, scale, two_draws
 from cgplib.engine.spans import LINE
 from cgplib.program import Interface
-from cgplib.program.code import Genes, copy, instruction, mark_active, outputs_of
+from cgplib.program.active_nodes import active_nodes, find_active, holds, listed, only_in, split
+from cgplib.program.code import Genes, copy, instruction, outputs_of
 from cgplib.representations.base import Representation
 from cgplib.representations.cgp import CGP
 from cgplib.representations.genes import FixedGenes
@@ -52,15 +53,10 @@ def crossover_kernel(
         return Kernel(one_point if crossover == "one_point" else uniform, parents, CROSS)
     if not (isinstance(representation, CGP) and representation.reads_any_earlier_node):
         raise ValueError("subgraph crossover needs CGP with one row and no levels_back")
-    count, slots = len(parents.genotypes), interface.terminals + representation.nodes
-    state = State(
-        parents=parents,
-        graph=interface.listing(representation.nodes),
-        known=np.zeros(count, np.int64),  # the tenant of each place whose active nodes these are
-        active=np.zeros((count, slots), np.uint32),
-        active_before=np.zeros((count, slots + 1), np.uint32),
-        inactive=np.zeros((count, slots), bool),
-    )
+    graph, count = interface.listing(representation.nodes), len(parents.genotypes)
+    active = active_nodes(graph, count)
+    known = np.zeros(count, np.int64)  # the tenant of each place whose active nodes these are
+    state = State(parents=parents, active=active, known=known, lost=active.sets[0].copy())
     return Kernel(subgraph, state, CROSS)
 
 
@@ -88,8 +84,8 @@ def uniform(parents: State, child: np.ndarray, first: int, second: int) -> None:
 def subgraph(crossover: State, child: np.ndarray, first: int, second: int) -> None:
     """Kalkreuth, Rudolph & Droschinsky (2017): join the front of one active graph to the back of
     the other, and keep the two parts active."""
-    graph, rng = crossover.graph, crossover.parents.rng
-    ours, theirs = active_nodes(crossover, first), active_nodes(crossover, second)
+    active, graph, rng = crossover.active, crossover.active.listing, crossover.parents.rng
+    ours, theirs = _active_in(crossover, first), _active_in(crossover, second)
     if len(ours) == 0 or len(theirs) == 0:
         return
     # Cut after a node within the range of each parent's active ones: the earlier of the two.
@@ -97,22 +93,24 @@ def subgraph(crossover: State, child: np.ndarray, first: int, second: int) -> No
     cut = 1 + min(_within(ours, one), _within(theirs, two))
     at = 1 + (cut - graph.terminals) * graph.stride
     _copy_from(at, crossover.parents.genotypes[second], child)
-    before, inactive = crossover.active_before, crossover.inactive[first]
-    front, back = ours[: before[first, cut]], theirs[before[second, cut] :]
+    front, back = split(active, first, cut)[0], split(active, second, cut)[1]
 
     # Neighbourhood connect: the first active node behind the cut reads the last one before it.
     if len(front) and len(back):
         instruction(graph, child, back[0] - graph.terminals)[1] = front[len(front) - 1]
 
     # Random active connect: what read a node that is now inactive reads something active instead.
+    lost = crossover.lost
+    if not only_in(active, second, first, cut, lost):
+        return
     for k, slot in enumerate(back):
         node = instruction(graph, child, slot - graph.terminals)
         for gene in range(1, graph.stride):
-            if inactive[node[gene]] & (node[gene] < cut) and gene <= graph.arities[node[0]]:
+            if holds(lost, node[gene]) and gene <= graph.arities[node[0]]:
                 node[gene] = _any_active(graph, rng, front, back[:k])
     outputs = outputs_of(graph, child)
     for k, slot in enumerate(outputs):
-        if inactive[slot] & (slot < cut):
+        if holds(lost, slot):
             outputs[k] = _any_active(graph, rng, front, back)
 
 
@@ -132,24 +130,13 @@ def _any_active(graph: State, rng: np.ndarray, front: np.ndarray, back: np.ndarr
 
 
 @inline
-def active_nodes(crossover: State, place: int) -> np.ndarray:
-    """A parent's, in order. They are found when it is first crossed."""
-    before = crossover.active_before[place]
-    if crossover.known[place] != crossover.parents.tenants[place]:
-        _list_active(crossover, place)
-    return crossover.active[place][: before[len(before) - 1]]
-
-
-@helper
-def _list_active(crossover: State, place: int) -> None:
-    graph, count = crossover.graph, 0
-    is_active = mark_active(graph, crossover.parents.genotypes[place])
-    active, before = crossover.active[place], crossover.active_before[place]
-    for slot in range(graph.terminals, len(active)):
-        active[count] = slot
-        count += is_active[slot]
-        before[slot + 1], crossover.inactive[place, slot] = count, not is_active[slot]
-    crossover.known[place] = crossover.parents.tenants[place]
+def _active_in(crossover: State, place: int) -> np.ndarray:
+    """A parent's active nodes, which are found when it is first crossed."""
+    parents = crossover.parents
+    if crossover.known[place] != parents.tenants[place]:
+        find_active(crossover.active, place, parents.genotypes[place])
+        crossover.known[place] = parents.tenants[place]
+    return listed(crossover.active, place)
 
 
 @kernel

@@ -6,7 +6,7 @@ which nearly everything is in place has none. A wrong hint only adds inactive in
 
 import numpy as np
 
-from cgplib.engine import Kernel, State, helper, inline, kernel
+from cgplib.engine import Kernel, State, helper, inline, kernel, record
 from cgplib.engine.instructions import copy_line
 from cgplib.engine.spans import LINE
 from cgplib.program.code import (
@@ -55,10 +55,20 @@ def try_in_place(listing: State, node: np.ndarray, name: int, count: int) -> boo
     return True
 
 
-def hinted(listing: State, score: Kernel, shortest: int = 0) -> Kernel:
-    """Prunes code of more than `shortest` genes, and passes it on to `score`."""
-    hint, blank = no_hint(listing), no_slots(listing.terminals, len(listing.slots))
-    state = State(listing=listing, hint=hint, blank=blank, score=score, shortest=shortest)
+def hinted(listing: State, score: Kernel, shortest: int = 0, cheap: bool = False) -> Kernel:
+    """Prunes code of more than `shortest` genes, and passes it on to `score`.
+
+    A search with no error to beat has no one parent. The best so far then gives a looser hint,
+    which pays only where instructions are `cheap`.
+    """
+    state = State(
+        listing=listing,
+        hint=no_hint(listing),
+        blank=no_slots(listing.terminals, len(listing.slots)),
+        score=score,
+        shortest=shortest,
+        best=record(error=np.inf if cheap else -np.inf),
+    )
     return Kernel(_score, state, SCORE)
 
 
@@ -88,8 +98,8 @@ def _score(state: State, code: np.ndarray, to_beat: float) -> tuple[float, bool]
     _prune(state.listing, state.hint, state.blank, code)
     error, solved = state.score(state.listing.code, to_beat)
     # It may well be the next parent. One that ties and needed nothing new is mostly the same.
-    if error <= to_beat < np.inf and (
-        error < to_beat or state.listing.written.count > state.hint[0]
-    ):
+    bar = to_beat if to_beat < np.inf else state.best.error
+    if error < bar or (error == bar and state.listing.written.count > state.hint[0]):
         take_hint(state.listing, state.hint)
+        state.best.error = min(error, state.best.error)
     return error, solved

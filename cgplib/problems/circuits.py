@@ -60,7 +60,7 @@ class TruthTable(Problem):
             score = gate_scorer(self.interface, capacity, self.words)
             long = 3 * capacity > WORTH_PRUNING and "incremental_decoding" not in shortcuts
             if long and "hints" in shortcuts:
-                return hinted(self.interface.listing(capacity), score, WORTH_PRUNING)
+                return hinted(self.interface.listing(capacity), score, WORTH_PRUNING, cheap=True)
             return score
         inputs, wanted, care = self._columns
         machine = self.interface.machine(capacity, inputs)

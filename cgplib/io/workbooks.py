@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import io
 import re
 import tempfile
@@ -33,6 +34,8 @@ def sheet_rows(source: Source) -> Iterator[Row]:
         # Only if a file's name tells its format does calamine say what is wrong with it.
         (copy := Path(folder, f"book.{source.workbook}")).write_bytes(source.content)
         try:
+            if source.workbook == "ods":  # calamine loads all its sheets at once
+                _measure_ods(source)
             with calamine.load_workbook(copy) as book:
                 sheet = _chosen(source, book)
         except _DAMAGE as error:
@@ -94,11 +97,6 @@ def _chosen(source: Source, book: calamine.CalamineWorkbook) -> calamine.Calamin
 
 
 def _loaded(source: Source, book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
-    def check_extent(rows: int, columns: int) -> None:
-        if rows * columns > MAX_CELLS:
-            size = f"{rows:,} rows and {columns:,} columns"
-            raise source.error(f"the sheet {name!r} spans {size}; {_TOO_FAR}")
-
     if source.workbook == "xlsx":  # looked at first, as calamine takes memory for empty cells too
         xml = _sheet_xml(source, name)
         rows, letters = b"0", set()
@@ -106,13 +104,41 @@ def _loaded(source: Source, book: calamine.CalamineWorkbook, name: str) -> calam
             rows = cell[2]  # they are in order
             letters.add(cell[1])
         columns = [sum((c - 64) * 26**k for k, c in enumerate(word[::-1])) for word in letters]
-        check_extent(int(rows), max(columns, default=0))
+        _check_extent(source, name, int(rows), max(columns, default=0))
         if b"<f>" in xml and (formula := _UNCOMPUTED.search(xml)):
             cause = f"the formula in {formula[1].decode()} of the sheet {name!r} has no value yet"
             raise source.error(f"{cause}; open the file in a spreadsheet and save it")
     sheet = book.get_sheet_by_name(name, load_merged_cells=source.workbook != "ods")
-    check_extent(sheet.height, sheet.width)
+    _check_extent(source, name, sheet.height, sheet.width)
     return sheet
+
+
+def _check_extent(source: Source, name: str, rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        size = f"{rows:,} rows and {columns:,} columns"
+        raise source.error(f"the sheet {name!r} spans {size}; {_TOO_FAR}")
+
+
+def _measure_ods(source: Source) -> None:
+    """There one element stands for any number of like rows or cells."""
+
+    def count(kind: bytes, xml: bytes, elements: int) -> int:
+        repeats = re.findall(rb'number-%s-repeated="(\d{1,18})"' % kind, xml)
+        return elements + sum(map(int, repeats)) - len(repeats)
+
+    content = zipfile.ZipFile(io.BytesIO(source.content)).read("content.xml")
+    for sheet in content.split(b"<table:table ")[1:]:
+        head, *rows = _up_to_last_value(sheet).split(b"<table:table-row")
+        cells = map(_up_to_last_value, rows)
+        widths = [count(b"columns", row, row.count(b"<table:table-cell")) for row in cells]
+        name = head.partition(b'table:name="')[2].partition(b'"')[0].decode(errors="replace")
+        height = count(b"rows", b"".join(rows), len(rows))
+        _check_extent(source, html.unescape(name), height, max(widths, default=0))
+
+
+def _up_to_last_value(xml: bytes) -> bytes:
+    last = xml.rfind(b"office:value-type")
+    return xml[: xml.find(b">", last)] if last >= 0 else b""
 
 
 def _sheet_xml(source: Source, name: str) -> bytes:

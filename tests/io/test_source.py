@@ -16,6 +16,7 @@ from cgplib.io.data import read_table
 from cgplib.io.source import FileError
 
 TEXT = "tree,mass,y\nfrêne,2.5,3\noak,5.125,6\noak,8.5,9\n"
+SPACES = ("office", "table", "text")
 ROWS = [["tree", "mass", "y"], ["frêne", 2.5, 3], ["oak", 5.125, 6], ["oak", 8.5, 9]]
 
 
@@ -46,6 +47,27 @@ def workbook(*sheets, merged=(), **cells):
     return content.getvalue()
 
 
+def open_document(table, stray=""):
+    """As LibreOffice saves it: formatted cells reach to the ends of the sheet."""
+    space = " ".join(f'xmlns:{x}="urn:oasis:names:tc:opendocument:xmlns:{x}:1.0"' for x in SPACES)
+    rest = '<table:table-cell table:number-columns-repeated="16000"/></table:table-row>'
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    lines = "".join(f"<table:table-row>{''.join(map(cell.format, row))}{rest}" for row in table)
+    lines += f'<table:table-row table:number-rows-repeated="5000">{rest}'
+    if stray:
+        far = '<table:table-cell table:number-columns-repeated="9000"/>'
+        lines += f"<table:table-row>{far}{cell.format(stray)}</table:table-row>"
+    sheet = f'<office:spreadsheet><table:table table:name="S1">{lines}</table:table>'
+    body = f"<office:body>{sheet}</office:spreadsheet></office:body>"
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<office:document-content {space}>{body}</office:document-content>",
+        }
+    )
+
+
 def rewritten(content, old, new):
     archive = zipfile.ZipFile(io.BytesIO(content))
     return zipped({name: re.sub(old, new, archive.read(name)) for name in archive.namelist()})
@@ -58,6 +80,7 @@ PACKED = {
     "zip from a Mac": zipped({"d/": "", "d/t.csv": TEXT, "__MACOSX/d/._t.csv": "x"}),
     "not packed at all": TEXT,
     "workbook": workbook(ROWS),
+    "OpenDocument": open_document(ROWS),
     "zipped workbook": zipped({"t.xlsx": workbook(ROWS)}),
     "notes on another sheet": workbook([["Read me"], ["Weighed in May"]], [], ROWS),
     "numbers as text": workbook([list(map(str, row)) for row in ROWS]),
@@ -131,6 +154,7 @@ REFUSED = {
     "line 4: '#DIV/0!' in column 'y'": workbook(ROWS, C4="#DIV/0!"),
     "1,500.*--decimal": workbook([["a", "b"], [1.5, "1,500"], [2.5, "2,250"]]),
     "spans 900,000 rows and 52 columns": workbook(ROWS, AZ900000=1),
+    "'S1' spans 5,005 rows and 9,001 columns": open_document(ROWS, stray="x"),
 }
 
 

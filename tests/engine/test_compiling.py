@@ -104,6 +104,19 @@ def test_it_runs_where_no_cache_can_be_written(tmp_path, copy):
     assert python(SUBTRACT, tmp_path, **homes) == "5.0"
 
 
+def test_only_classes_that_numba_documents_as_bases_are_subclassed():
+    listing = """
+import cgplib, importlib, inspect, pkgutil
+modules = pkgutil.walk_packages(cgplib.engine.__path__, "cgplib.engine.")
+classes = [c for m in modules for c in vars(importlib.import_module(m.name)).values()
+           if inspect.isclass(c) and c.__module__ == m.name]
+print(*{b.__name__ for c in classes for b in c.__bases__ if b.__module__.startswith("numba")})
+"""
+    bases = set(python(listing, Path(cgplib.__file__).parents[1]).split())
+    types = {"Type", "Callable", "IterableType", "SimpleIteratorType"}
+    assert bases == types | {"StructModel", "AttributeTemplate", "FunctionPass", "CompilerBase"}
+
+
 def test_switching_numba_off_is_refused_by_name(tmp_path):
     with pytest.raises(AssertionError, match="RuntimeError: .*NUMBA_DISABLE_JIT"):
         python(SUBTRACT, tmp_path, NUMBA_DISABLE_JIT="1")

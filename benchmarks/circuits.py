@@ -137,10 +137,14 @@ def main() -> None:
     parser.add_argument("--abc", metavar="PROGRAM", help="compare with it, such as berkeley-abc")
     parser.add_argument("--seconds", type=int, default=10, help="for each table and each tool")
     parser.add_argument("--workers", type=int, default=1, help="ABC uses one core")
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE.pla", help="further tables")
     options = parser.parse_args()
+    groups = {"Used in tuning": TUNING, "Held out": HELD_OUT}
+    if options.files:
+        groups["From files"] = {path.stem: path.read_text() for path in options.files}
     measure(TUNING["hexadecimal display"], 1, 1)  # compiles
     measure(TUNING["6-bit adder"], 1, 1)
-    for title, tables in (("Used in tuning", TUNING), ("Held out", HELD_OUT)):
+    for title, tables in groups.items():
         print()
         row(title, "Gates", "ABC", "Ratio", "Seconds", "Winner")
         row("---", *["--:"] * 4, "---")

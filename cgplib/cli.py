@@ -214,7 +214,7 @@ def solve(
         str | None, typer.Option(metavar="MARK", help="A point or a comma (as the file looks).")
     ] = None,
 ) -> None:
-    """Evolve a circuit or a formula for your own file."""
+    """Find a circuit or a formula for your own file."""
     from cgplib.io.solve import solve
 
     reading = {"sheet": sheet, "header": header, "encoding": encoding, "decimal": decimal}

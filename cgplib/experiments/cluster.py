@@ -12,7 +12,7 @@ def connect(scheduler: str, timeout: float = WAIT_SECONDS) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise ImportError("a scheduler needs Dask: pip install 'cgplib[dask]'") from None
+        raise ImportError("a scheduler needs Dask: pip install distributed") from None
     from cgplib.engine import SOURCE_KEY
 
     def workers_key() -> str | None:  # Nested, so it is sent whole to workers that lack cgplib.

@@ -87,8 +87,8 @@ class Recorder(Presenter):
     ) -> Comparison:
         """`cgplib.compare` with the study's seed. It keeps `study.runs[name, problem, method]`.
 
-        With `keep_seconds` the records hold each run's CPU time too. A rerun that finds the same
-        runs goes on using those times, so that what is made of them does not change.
+        With `keep_seconds` the records hold each run's CPU time too. A rerun that finds all the
+        same runs goes on using those times, so that what is made of them does not change.
         """
         count = self._count if runs is None else self._limited(runs)
         budgets = {"max_evaluations": max_evaluations, "max_generations": max_generations}
@@ -122,15 +122,22 @@ class Recorder(Presenter):
         timed = "seconds" in more
         read = {n: self._read(label_of(n), keys[n], e.seeds, timed) for n, e in planned.items()}
         missing = {name: each for name, each in planned.items() if read[name] is None}
+        if timed and missing:  # Times from two machines cannot be compared.
+            missing = planned
         executor = self._client.get_executor(pure=False) if self._client else None
         computed, found = experiment.compute(missing, keys, self.jobs, executor), {}
+        times = {
+            name: self._earlier_times(label_of(name), keys[name], records) if timed else None
+            for name, (records, _) in computed.items()
+        }
+        timed_before = all(each is not None for each in times.values())
         for name, each in planned.items():
             label, (records, resumed) = label_of(name), computed.get(name, (read[name], 0))
             table = experiment.with_programs(records, each.settings, name in missing)
             if name in missing and "size" in more:
                 records = experiment.measured(records, table.program, each)
-            if name in missing and timed:
-                records["seconds"] = table["seconds"] = self._times(label, keys[name], records)
+            if name in missing and timed_before:
+                records["seconds"] = table["seconds"] = times[name]
             kept = records[[column for column in (*OUTCOME, *more) if column in records]]
             entry = self._results.experiments[label] = {
                 "name": name,
@@ -148,15 +155,15 @@ class Recorder(Presenter):
             self._update({self._results.records_path(label): text})
         return found
 
-    def _times(self, label: str, key: str, records: pd.DataFrame) -> pd.Series:
-        """The seconds that the results folder already has for these runs, or else their own."""
+    def _earlier_times(self, label: str, key: str, records: pd.DataFrame) -> pd.Series | None:
+        """The seconds that the results folder already has for these very runs."""
         folder = pictures.earlier_folder(self.out)
         earlier = folder and Results.read(folder, self._results.section)
         if folder and earlier and earlier.experiments.get(label, {}).get("key") == key:
             first = earlier.records(folder, label)
             if first is not None and first[OUTCOME].equals(records[OUTCOME]):
-                return first.seconds.fillna(records.seconds)
-        return records.seconds
+                return first.seconds if first.seconds.notna().all() else None
+        return None
 
     def _described(self, name: Name, problem: Any, **options: Any) -> dict[str, Any]:
         texts = {option: re.sub(" at 0x\\w+", "", repr(value)) for option, value in options.items()}

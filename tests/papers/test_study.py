@@ -217,3 +217,18 @@ def test_kept_seconds_are_read_and_outlast_a_rerun(home):
     for settings in ({}, {"recompute": True, "out": home / "staging"}):
         again = compared(Study(SECTION, runs=4, **settings), keep_seconds=True)
         assert again.records.equals(first.records)
+
+
+@pytest.mark.parametrize("recompute", [False, True])
+def test_a_new_method_is_not_compared_with_times_from_another_machine(home, recompute):
+    def seconds(methods, out="staging", **settings):
+        study = Study(SECTION, runs=4, out=home / out, **settings)
+        problem, options = cgp.problems.even_parity(5), {"max_evaluations": 300}
+        return study.compare("c", problem, methods, keep_seconds=True, **options).records.seconds
+
+    seconds({"old": SMALL}, "figures")
+    write_whole(home / "staging" / pictures.EARLIER, str(home / "figures"))
+    (path,) = (home / "figures").rglob("*old.csv")
+    pd.read_csv(path, dtype=str).assign(seconds=1000).to_csv(path, index=False)
+    assert (seconds({"old": SMALL}, recompute=recompute) == 1000).all()
+    assert (seconds({"new": SMALL, "old": SMALL}, recompute=recompute) < 1000).all()

@@ -18,6 +18,8 @@ SEARCHES = {
     "(4+16), one-point": cgp.Population(4, 16, crossover="one_point"),
     "(4+16), uniform": cgp.Population(4, 16, crossover="uniform"),
     "(4+16), subgraph": cgp.Population(4, 16, crossover="subgraph"),
+    "50, generational, one-point": cgp.Population(**GENERATIONAL, crossover="one_point"),
+    "50, generational, uniform": cgp.Population(**GENERATIONAL, crossover="uniform"),
     "50, generational, subgraph": cgp.Population(**GENERATIONAL, crossover="subgraph"),
     "50, generational, lexicase": cgp.Population(**GENERATIONAL | {"selection": "lexicase"}),
 }

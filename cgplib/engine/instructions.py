@@ -109,10 +109,10 @@ def mix_lines(typing: Any, first: Any, second: Any, target: Any, at: Any, bits: 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         *sources, new = (_line_at(builder, span, args[3]) for span in args[:3])
         if_clear, if_set = (builder.load(source, align=4) for source in sources)
-        # Each number tests its own bit. Without AVX-512, LLVM would move the bits one by one.
+        # Each number's bit becomes its sign. Without AVX-512, LLVM would move the bits one by one.
         each = repeat(builder, builder.trunc(args[4], ir.IntType(32)), LINE)
-        own = builder.and_(each, each.type([1 << k for k in range(LINE)]))
-        is_set = builder.icmp_unsigned("!=", own, each.type(None))
+        own = builder.shl(each, each.type([31 - k for k in range(LINE)]))
+        is_set = builder.icmp_signed("<", own, each.type(None))
         builder.store(builder.select(is_set, if_set, if_clear), new, align=4)
         return context.get_dummy_value()
 

@@ -24,10 +24,15 @@ def scramble(x: np.uint64) -> np.uint64:
 
 
 @inline
+def random_bits(rng: np.ndarray) -> np.uint64:
+    rng[0] += _STEP
+    return scramble(rng[0])
+
+
+@inline
 def two_draws(rng: np.ndarray) -> tuple[np.int64, np.int64]:
     """Two independent 32-bit draws: the halves of the stream's next number."""
-    rng[0] += _STEP
-    bits = scramble(rng[0])
+    bits = random_bits(rng)
     return np.int64(bits >> np.uint64(32)), np.int64(np.uint32(bits))
 
 

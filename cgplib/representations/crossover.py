@@ -1,4 +1,4 @@
-"""Ways to mix two parents. The offspring starts as a copy of the first."""
+"""Ways to make an offspring from two parents."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +9,7 @@ from numba import types
 from cgplib import checks
 from cgplib.engine import Kernel, State, inline, kernel
 from cgplib.engine.instructions import mix_lines, move
-from cgplib.engine.random import below, scale, two_draws
+from cgplib.engine.random import below, random_bits, scale, two_draws
 from cgplib.engine.spans import LINE
 from cgplib.program import Interface
 from cgplib.program.active_nodes import active_nodes, find_active, holds, listed, only_in, split
@@ -20,7 +20,7 @@ from cgplib.representations.genes import FixedGenes
 from cgplib.representations.user_operator import checked_operator, operator_kernel
 
 CROSSOVERS = ("one_point", "uniform", "subgraph")
-CROSS = types.none(Genes, types.int64, types.int64)  # cross(offspring, each parent's place)
+CROSS = types.none(Genes, types.int64, types.int64)  # cross(room for a child, each parent's place)
 
 
 def checked_crossover(crossover: Any) -> str | Callable | None:
@@ -63,21 +63,25 @@ def crossover_kernel(
 @kernel
 def one_point(parents: State, child: np.ndarray, first: int, second: int) -> None:
     """The genes after a random cut are the second parent's. The cut may split a node."""
-    cut = 2 + below(parents.rng, child[0] - 2)  # the length and at least one gene come before it
-    _copy_from(cut, parents.genotypes[second], child)
+    length = parents.genotypes[first, 0]
+    cut = 2 + below(parents.rng, length - 2)  # the length and at least one gene come before it
+    _join(parents.genotypes[first], parents.genotypes[second], cut, child)
 
 
 @inline
-def _copy_from(cut: int, source: np.ndarray, target: np.ndarray) -> None:
-    move(source[cut:], target[cut:], source[0] - cut)
+def _join(front: np.ndarray, back: np.ndarray, cut: int, child: np.ndarray) -> None:
+    move(front, child, cut)
+    move(back[cut:], child[cut:], back[0] - cut)
 
 
 @kernel
 def uniform(parents: State, child: np.ndarray, first: int, second: int) -> None:
     """Each gene is from either parent, by the toss of a coin: one bit of a draw."""
-    for at in range(0, child[0], LINE):
-        coins = two_draws(parents.rng)[0]
-        mix_lines(parents.genotypes[first], parents.genotypes[second], child, at, coins)
+    ours, theirs = parents.genotypes[first], parents.genotypes[second]
+    for at in range(0, ours[0], LINE):
+        if at % 64 == 0:
+            coins = np.int64(random_bits(parents.rng))
+        mix_lines(ours, theirs, child, at, coins >> at % 64)
 
 
 @kernel
@@ -86,13 +90,14 @@ def subgraph(crossover: State, child: np.ndarray, first: int, second: int) -> No
     the other, and keep the two parts active."""
     active, graph, rng = crossover.active, crossover.active.listing, crossover.parents.rng
     ours, theirs = _active_in(crossover, first), _active_in(crossover, second)
+    genotypes = crossover.parents.genotypes
     if len(ours) == 0 or len(theirs) == 0:
+        copy(genotypes[first], child)
         return
     # Cut after a node within the range of each parent's active ones: the earlier of the two.
     one, two = two_draws(rng)
     cut = 1 + min(_within(ours, one), _within(theirs, two))
-    at = 1 + (cut - graph.terminals) * graph.stride
-    _copy_from(at, crossover.parents.genotypes[second], child)
+    _join(genotypes[first], genotypes[second], 1 + (cut - graph.terminals) * graph.stride, child)
     front, back = split(active, first, cut)[0], split(active, second, cut)[1]
 
     # Neighbourhood connect: the first active node behind the cut reads the last one before it.
@@ -141,6 +146,7 @@ def _active_in(crossover: State, place: int) -> np.ndarray:
 
 @kernel
 def _own(crossover: State, child: np.ndarray, first: int, second: int) -> None:
+    copy(crossover.parents.genotypes[first], child)
     copy(crossover.parents.genotypes[second], crossover.other)  # the user's function may change it
     crossover.mix(child)
 

@@ -25,8 +25,8 @@ class Population(Search):
     Those that may survive are the offspring and, by `keep_parents`, every parent (True), none
     (False) or that number of the best. In a tie the younger one wins: neutral drift.
 
-    An offspring is a copy of one parent. With the probability `crossover_rate` it is crossed with
-    a second, and then it is mutated. docs/search.md describes the selections and crossovers.
+    An offspring is a cross of two parents, with the probability `crossover_rate`, or else a copy of
+    one. Then it is mutated. docs/search.md describes the selections and crossovers.
     """
 
     parents: int = 4
@@ -131,9 +131,10 @@ def population(search: State, generations: int) -> None:
     for _ in range(generations):
         for child in run.offspring:
             first = search.select()
-            copy(parents.genotypes[first], child)
             if search.crossover_odds and chance(run.rng, search.crossover_odds):
                 search.cross(child, first, search.select())
+            else:
+                copy(parents.genotypes[first], child)
             run.mutate(child)
         # If every parent may stay, an offspring that is worse than them all cannot.
         worst = parents.errors[parents.ranking[len(parents.ranking) - 1]]

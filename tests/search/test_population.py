@@ -77,8 +77,8 @@ class Plain:
         return [*first.genes[:cut], *second.genes[cut:]]
 
     def uniform(self, first, second):
-        lines = [self.draws()[0] for _ in range(0, 1 + len(first.genes), 16)]
-        coins = [bits >> k & 1 for bits in lines for k in range(16)][1 : 1 + len(first.genes)]
+        words = [int(random.random_bits(self.rng)) for _ in range(0, 1 + len(first.genes), 64)]
+        coins = [bits >> k & 1 for bits in words for k in range(64)][1 : 1 + len(first.genes)]
         return np.where(coins, second.genes, first.genes)
 
     def subgraph(self, first, second):
@@ -160,6 +160,19 @@ def test_any_numbers_of_parents_and_offspring(parents, offspring):
 def test_crossovers(problem, crossover, outputs):
     search = cgp.Population(6, 12, False, crossover=crossover, crossover_rate=0.8)
     follows_plain_python(PROBLEMS[problem], cgp.CGP(nodes=20, outputs=outputs), search)
+
+
+@pytest.mark.parametrize("crossover", ["uniform", "subgraph"])
+@pytest.mark.parametrize("nodes", [60, 61, 62, 125, 300])
+def test_crossovers_across_the_words_of_a_set_of_bits(crossover, nodes):
+    search = cgp.Population(6, 12, False, crossover=crossover)
+    follows_plain_python(PROBLEMS["gates"], cgp.CGP(nodes=nodes, outputs="random"), search, 3)
+
+
+def test_subgraph_crossover_with_more_terminals_than_a_word_has_bits():
+    wide = problems.regression(np.tile(X, 35), np.exp(X), "add mul sin")
+    search = cgp.Population(6, 12, False, crossover="subgraph")
+    follows_plain_python(wide, cgp.CGP(nodes=150), search, 3)
 
 
 @pytest.mark.parametrize(

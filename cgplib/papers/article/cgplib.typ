@@ -7,7 +7,7 @@
 #let whole(x) = if x == none { "?" } else {
   str(int(calc.round(x))).replace(regex("\d{4,}"), found => found.text.clusters().rev().chunks(3).map(array.join).join(",").rev())
 }
-#let fixed(x, digits) = {
+#let fixed(x, digits) = if x == none { "?" } else if digits == 0 { whole(x) } else {
   let text = str(int(calc.round(calc.abs(x) * calc.pow(10, digits))))
   text = "0" * calc.max(0, digits + 1 - text.len()) + text
   (if x < 0 and int(text) > 0 { "−" }) + text.slice(0, -digits) + "." + text.slice(-digits)
@@ -18,7 +18,9 @@
 } else if calc.abs(x) >= 100 { whole(x) } else {
   fixed(x, if calc.abs(x) >= 10 { 1 } else if calc.abs(x) >= 0.1 { 2 } else if calc.abs(x) >= 0.01 { 3 } else { 4 })
 }
-#let percent(share, digits: 0) = str(calc.round(100 * share, digits: digits)) + "%"
+#let percent(share, digits: 0) = if share == none { "?" } else {
+  str(calc.round(100 * share, digits: digits)) + "%"
+}
 #let span(numbers, shown: whole) = shown(calc.min(..numbers)) + " to " + shown(calc.max(..numbers))
 #let within(estimate, low, high) = if low == none and high == none { num(estimate) } else {
   num(estimate) + " (" + num(low) + " to " + num(high) + ")"

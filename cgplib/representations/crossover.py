@@ -25,7 +25,7 @@ CROSS = types.none(Genes, types.int64, types.int64)  # cross(room for a child, e
 
 def checked_crossover(crossover: Any) -> str | Callable | None:
     if callable(crossover):
-        return checked_operator(crossover, "crossover", "genes, other, tools")
+        return checked_operator(crossover, crosses=True)
     if crossover is not None:
         checks.one_of("crossover", crossover, CROSSOVERS)
     return crossover

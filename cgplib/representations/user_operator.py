@@ -34,7 +34,7 @@ class Operator(Mutation):
     function: Callable
 
     def __post_init__(self) -> None:
-        function = checked_operator(self.function, "mutation operator", "genes, tools")
+        function = checked_operator(self.function)
         object.__setattr__(self, "function", function)
 
     def __repr__(self) -> str:
@@ -44,12 +44,14 @@ class Operator(Mutation):
         return operator_kernel(self.function, space, representation, interface)
 
 
-def checked_operator(given: Any, role: str, arguments: str) -> Callable:
+def checked_operator(given: Any, crosses: bool = False) -> Callable:
     """Compile it now, so that a mistake is reported where it was made."""
-    function, none = as_users(given, role, arguments), np.zeros(0, np.uint32)
+    role = "crossover" if crosses else "mutation operator"
+    function = as_users(given, role, "genes, other, tools" if crosses else "genes, tools")
+    none = np.zeros(0, np.uint32)
     with explained(f"the {role} {function.__name__} must suit numba", TypeError, AttributeError):
         space = gene_space(Ranges(none, none, 0, 0, none), 0, generator(0))
-        operator_kernel(function, space, crosses=role == "crossover")
+        operator_kernel(function, space, crosses=crosses)
     return function
 
 

@@ -25,6 +25,7 @@ from numba.extending import is_jitted, overload
 
 _OPTIONS = {"nopython": True, "boundscheck": True, "error_model": "numpy"}
 _COMPILED: dict[tuple, tuple[Any, list]] = {}
+_IN_PYTHON: dict[int, Callable] = {}
 
 
 def plain(function: Any) -> Any:
@@ -65,13 +66,18 @@ def as_users(given: Any, role: str, arguments: str) -> Callable:
 @cache
 def through_python(function: Callable, returns: Any) -> Any:
     """A jitted function that goes back to Python to call this one."""
+    _IN_PYTHON[key := id(function)] = function  # numba would pickle it, and all that it names
 
     def call(*values: Any) -> Any:
         with numba.objmode(result=returns):
-            result = function(*values)
+            result = _call_in_python(key, values)
         return result
 
     return numba.njit(call)
+
+
+def _call_in_python(key: int, values: tuple) -> Any:
+    return _IN_PYTHON[key](*values)
 
 
 def compile_users(function: Any, signature: Any = None, raises_as_python: bool = False) -> Any:

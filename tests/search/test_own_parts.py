@@ -1,6 +1,7 @@
 """Users' crossovers, selections and tools, compiled and as plain Python."""
 
 import bdb
+import threading
 
 import numba
 import numpy as np
@@ -118,6 +119,20 @@ def test_a_plain_primitive_and_fitness_give_the_same_runs_and_can_print(capsys):
     problem = problems.regression([7.25], [1], [loud])
     problem.error(cgp.CGP(1).genotype(problem, [0, 0, 0, 1]).program)
     assert "saw 7.25" in capsys.readouterr().out
+
+
+def test_a_plain_primitive_may_use_what_cannot_be_pickled():
+    lock, seen = threading.Lock(), set()
+
+    def watched(a):
+        with lock:
+            seen.add(a)
+        return a
+
+    cgp.evolve(
+        problems.regression([7.0], [1], [cgp.plain(watched)]), GRAPH, seed=1, max_generations=1
+    )
+    assert 7.0 in seen
 
 
 def test_quitting_a_debugger_ends_the_run():

@@ -1,7 +1,7 @@
 """Calls from one kernel to another by address, and back to Python. An exception passes through.
 
 numba's manual offers `cfunc` for such calls, but that swallows exceptions: a user's own, and
-Ctrl-C. So this file, and no other, relies on the convention by which jitted functions call.
+Ctrl-C. So these use the convention by which numba's own functions call each other.
 """
 
 from typing import Any

@@ -126,18 +126,13 @@ class Recorder(Presenter):
             missing = planned
         executor = self._client.get_executor(pure=False) if self._client else None
         computed, found = experiment.compute(missing, keys, self.jobs, executor), {}
-        times = {
-            name: self._earlier_times(label_of(name), keys[name], records) if timed else None
-            for name, (records, _) in computed.items()
-        }
-        timed_before = all(each is not None for each in times.values())
+        if timed:
+            self._keep_earlier_times({n: each for n, (each, _) in computed.items()}, label_of, keys)
         for name, each in planned.items():
             label, (records, resumed) = label_of(name), computed.get(name, (read[name], 0))
             table = experiment.with_programs(records, each.settings, name in missing)
             if name in missing and "size" in more:
                 records = experiment.measured(records, table.program, each)
-            if name in missing and timed_before:
-                records["seconds"] = table["seconds"] = times[name]
             kept = records[[column for column in (*OUTCOME, *more) if column in records]]
             entry = self._results.experiments[label] = {
                 "name": name,
@@ -155,15 +150,22 @@ class Recorder(Presenter):
             self._update({self._results.records_path(label): text})
         return found
 
-    def _earlier_times(self, label: str, key: str, records: pd.DataFrame) -> pd.Series | None:
-        """The seconds that the results folder already has for these very runs."""
+    def _keep_earlier_times(
+        self, fresh: dict[Name, pd.DataFrame], label_of: Callable, keys: dict[Name, str]
+    ) -> None:
+        """If the results folder already has seconds for all these very runs, put those in."""
         folder = pictures.earlier_folder(self.out)
-        earlier = folder and Results.read(folder, self._results.section)
-        if folder and earlier and earlier.experiments.get(label, {}).get("key") == key:
-            first = earlier.records(folder, label)
-            if first is not None and first[OUTCOME].equals(records[OUTCOME]):
-                return first.seconds if first.seconds.notna().all() else None
-        return None
+        earlier, times = folder and Results.read(folder, self._results.section), {}
+        for name, records in fresh.items():
+            label, first = label_of(name), None
+            if folder and earlier and earlier.experiments.get(label, {}).get("key") == keys[name]:
+                first = earlier.records(folder, label)
+            if first is None or not first[OUTCOME].equals(records[OUTCOME]):
+                return
+            times[name] = first.seconds
+        if all(each.notna().all() for each in times.values()):
+            for name, records in fresh.items():
+                records["seconds"] = times[name]
 
     def _described(self, name: Name, problem: Any, **options: Any) -> dict[str, Any]:
         texts = {option: re.sub(" at 0x\\w+", "", repr(value)) for option, value in options.items()}

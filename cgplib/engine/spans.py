@@ -57,10 +57,14 @@ class Span(types.IterableType):
         )
 
 
-class _Iterator(types.SimpleIteratorType):
+class _Iterator(types.IteratorType):
     def __init__(self, span: Span) -> None:
         self.span = span
-        super().__init__(f"iter({span})", span.after(1))
+        super().__init__(f"iter({span})")
+
+    @property
+    def yield_type(self) -> types.Type:
+        return self.span.after(1)
 
 
 @register_model(Span)

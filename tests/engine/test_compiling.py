@@ -113,7 +113,7 @@ classes = [c for m in modules for c in vars(importlib.import_module(m.name)).val
 print(*{b.__name__ for c in classes for b in c.__bases__ if b.__module__.startswith("numba")})
 """
     bases = set(python(listing, Path(cgplib.__file__).parents[1]).split())
-    types = {"Type", "Callable", "IterableType", "SimpleIteratorType"}
+    types = {"Type", "Callable", "IterableType", "IteratorType"}
     assert bases == types | {"StructModel", "AttributeTemplate", "FunctionPass", "CompilerBase"}
 
 

@@ -126,7 +126,7 @@ class Recorder(Presenter):
             missing = planned
         executor = self._client.get_executor(pure=False) if self._client else None
         computed, found = experiment.compute(missing, keys, self.jobs, executor), {}
-        if timed:
+        if timed and computed:
             self._keep_earlier_times({n: each for n, (each, _) in computed.items()}, label_of, keys)
         for name, each in planned.items():
             label, (records, resumed) = label_of(name), computed.get(name, (read[name], 0))
@@ -156,16 +156,21 @@ class Recorder(Presenter):
         """If the results folder already has seconds for all these very runs, put those in."""
         folder = pictures.earlier_folder(self.out)
         earlier, times = folder and Results.read(folder, self._results.section), {}
+        if not (folder and earlier):
+            return
         for name, records in fresh.items():
-            label, first = label_of(name), None
-            if folder and earlier and earlier.experiments.get(label, {}).get("key") == keys[name]:
-                first = earlier.records(folder, label)
-            if first is None or not first[OUTCOME].equals(records[OUTCOME]):
+            if earlier.experiments.get(label_of(name), {}).get("key") != keys[name]:
+                return
+            first = earlier.records(folder, label_of(name))
+            if (
+                first is None
+                or not first[OUTCOME].equals(records[OUTCOME])
+                or first.seconds.hasnans
+            ):
                 return
             times[name] = first.seconds
-        if all(each.notna().all() for each in times.values()):
-            for name, records in fresh.items():
-                records["seconds"] = times[name]
+        for name, records in fresh.items():
+            records["seconds"] = times[name]
 
     def _described(self, name: Name, problem: Any, **options: Any) -> dict[str, Any]:
         texts = {option: re.sub(" at 0x\\w+", "", repr(value)) for option, value in options.items()}

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import typst
 
 from cgplib.papers import article, declaration, folders
 from cgplib.papers.article.facts import facts
@@ -70,6 +71,16 @@ def test_a_verdict_that_the_text_does_not_bear_out_stops_the_article(copy):
     edit_claim(copy, "12_hiff", "6", verdict="reproduced")
     with pytest.raises(ValueError, match="no longer bear out"):
         article.build(copy)
+
+
+def test_a_missing_number_prints_as_a_question_mark(tmp_path):
+    shutil.copy(article.LIBRARY, tmp_path)
+    (tmp_path / "facts.json").write_text(json.dumps(facts(FIGURES)), "utf-8")
+    calls = "num(none), whole(none), fixed(none, 2), percent(none), fixed(12.6, 0), fixed(-3.14, 1)"
+    source = tmp_path / "numbers.typ"
+    source.write_text(f'#import "cgplib.typ": *\n#metadata(({calls})) <shown>', "utf-8")
+    shown = json.loads(typst.query(str(source), "<shown>", field="value", one=True))
+    assert shown == ["?", "?", "?", "?", "13", "−3.1"]
 
 
 def test_a_folder_without_both_conclusions_gets_no_article(tmp_path):
